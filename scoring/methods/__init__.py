@@ -1,0 +1,1 @@
+"""The mathematics: frames in, arrays out, and no Django."""

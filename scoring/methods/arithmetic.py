@@ -1,0 +1,27 @@
+"""Conventions that all the methods share."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
+    """Division in which anything over 0 is 0."""
+    numerator, denominator = np.broadcast_arrays(numerator, denominator)
+    return np.divide(numerator, denominator, out=np.zeros(numerator.shape), where=denominator != 0)
+
+
+def lookup(values: np.ndarray, positions: np.ndarray, stranger: float = 0) -> np.ndarray:
+    """`values[positions]`, with `stranger` at position -1."""
+    found = np.full((*positions.shape, *values.shape[1:]), stranger, values.dtype)
+    found[positions >= 0] = values[positions[positions >= 0]]
+    return found
+
+
+def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """`matrix[rows, columns]` pair by pair, with 0 where either position is -1."""
+    found = np.zeros(len(rows), matrix.dtype)
+    known = (rows >= 0) & (columns >= 0)
+    if known.any():
+        found[known] = matrix[rows[known], columns[known]]
+    return found

@@ -1,0 +1,5 @@
+"""The five tasks, each after the one that it depends on."""
+
+from scoring.methods import fields, influence, items, matches, ties
+
+TASKS = {package.TASK.name: package.TASK for package in (fields, ties, items, influence, matches)}

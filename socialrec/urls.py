@@ -1,0 +1,15 @@
+from django.contrib import admin
+from django.urls import include, path, register_converter
+
+from socialrec.converters import ApiId, PageId
+
+register_converter(PageId, "id")
+register_converter(ApiId, "api_id")
+
+PACKAGES = ["socialrec.accounts", "socialrec.jobs", "recommendations", "scoring", "labeling", "socialrec.datasets"]
+
+urlpatterns = [
+    *(path("api/v1/", include(f"{package}.api_urls")) for package in PACKAGES),
+    *(path("", include(f"{package}.urls")) for package in PACKAGES),
+    path("admin/", admin.site.urls),
+]
