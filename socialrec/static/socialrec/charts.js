@@ -1,0 +1,54 @@
+// Draws every {% chart %}, also those that htmx brings in. plotly.js is large, so only a page with a chart loads it.
+
+const style = getComputedStyle(document.documentElement);
+const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+const axis = { automargin: true, fixedrange: true, gridcolor: colour("line"), zeroline: false, title: { standoff: 10 } };
+
+const template = {
+  layout: {
+    font: { family: style.getPropertyValue("--bs-body-font-family"), size: 12, color: colour("muted") },
+    colorway: ["pine", "amber", "rose", "blue", "violet", "muted", "moss"].map(colour),
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    margin: { t: 12, r: 12, b: 12, l: 12 },
+    legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+    hoverlabel: { namelength: -1 },
+    barcornerradius: 3,
+    shapedefaults: { line: { color: colour("amber"), width: 3 } },
+    xaxis: { ...axis, showgrid: false },
+    yaxis: axis,
+  },
+  data: {
+    heatmap: [{
+      colorscale: [[0, "#f0f7f4"], [0.5, "#7cc4b6"], [1, colour("pine-dark")]],
+      colorbar: { thickness: 10, outlinewidth: 0, title: { side: "right" } },
+      hoverongaps: false,
+      xgap: 2,
+      ygap: 2,
+    }],
+  },
+};
+
+let loading;
+function loadPlotly(src) {
+  loading ??= new Promise((onload, onerror) => {
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  });
+  return loading;
+}
+
+async function draw(element) {
+  const source = element.querySelector("script");
+  const { data, layout } = JSON.parse(source.textContent);
+  source.remove();
+  if (layout.height) element.style.height = `${layout.height}px`;
+  await loadPlotly(element.dataset.plotly);
+  await Plotly.newPlot(element, data, { template, ...layout, height: undefined }, { displayModeBar: false });
+  // Also covers a chart that starts out hidden, in a closed row or tab.
+  new ResizeObserver(() => element.offsetWidth && Plotly.Plots.resize(element)).observe(element);
+  element.dispatchEvent(new CustomEvent("chart:drawn", { bubbles: true }));
+}
+
+const drawAll = () => document.querySelectorAll(".chart:has(> script)").forEach(draw);
+document.addEventListener("htmx:load", drawAll);
+drawAll();
