@@ -1,11 +1,103 @@
-"""The `socialrec` command."""
+"""The `socialrec` command. Django is loaded only once there is something to run, so that help is instant."""
 
 import os
 import sys
 
+COMMANDS = {
+    "demo": ("[--port N]", "Load generated data, score it and serve it"),
+    "serve": ("[--port N]", "Run the web server, with a worker"),
+    "worker": ("", "Run a worker alone"),
+    "import": ("NAME PATH...", "Load files, folders or archives into a dataset"),
+    "export": ("NAME FOLDER", "Write every table of a dataset as CSV"),
+    "score": ("NAME [--task T]", "Compute recommendations"),
+    "results": ("NAME TASK", "Print everyone's lists as CSV"),
+    "predict": ("NAME TASK PAIRS.csv", "Add a score to each user,candidate pair"),
+    "evaluate": ("NAME [--task T]", "Compare the methods on held-out data"),
+    "token": ("ACCOUNT --dataset NAME", "Print a new API token"),
+}
+HELP = """\
+usage: socialrec COMMAND [options]
+
+Ranked friends, item predictions and reciprocal matches from your social data.
+
+{commands}
+
+Tasks are fields, ties, items, influence and matches.
+`socialrec COMMAND --help` lists a command's options.
+Django's commands work too: createsuperuser, changepassword, check, shell and the rest.
+State lives in SOCIALREC_HOME. DATABASE_URL and REDIS_URL switch to PostgreSQL and Redis.\
+"""
+# Django's commands that are about the code or the migrations, and so must leave the database as it is.
+LEAVE_DATABASE_ALONE = {
+    *("check", "collectstatic", "compilemessages", "dbshell", "diffsettings", "findstatic", "makemessages"),
+    *("makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"),
+}
+
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
-    from django.core.management import execute_from_command_line
+    arguments = sys.argv[1:]
+    if arguments[:1] == ["help"]:
+        arguments = [*arguments[1:], "--help"]
+    try:
+        if not arguments or arguments[0] in ("-h", "--help"):
+            lines = (f"  {f'{name} {usage}':30}{purpose}" for name, (usage, purpose) in COMMANDS.items())
+            print(HELP.format(commands="\n".join(lines)))
+        elif arguments[0] == "--version":
+            from importlib.metadata import version
 
-    execute_from_command_line(sys.argv)
+            print(version("socialrec"))
+        else:
+            _run(*arguments)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader has all it wants, as with `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except OSError as error:
+        sys.exit(f"socialrec: {error}")
+
+
+def _run(name: str, *arguments: str) -> None:
+    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
+    import django
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured, ValidationError
+    from django.core.management import CommandError, get_commands, load_command_class
+    from django.db import OperationalError
+
+    from socialrec.home import migrate_if_needed
+
+    try:
+        django.setup()
+        if name not in get_commands():
+            raise CommandError(f'There is no command "{name}". See socialrec --help.', returncode=2)
+        command = load_command_class(get_commands()[name], name)
+        if name in COMMANDS:
+            # The checks load every URL and view. Django's own options would bury the command's in its help.
+            command.requires_system_checks = []
+            command.suppressed_base_arguments = {
+                *(
+                    "--force-color",
+                    "--no-color",
+                    "--pythonpath",
+                    "--settings",
+                    "--traceback",
+                    "--verbosity",
+                    "--version",
+                )
+            }
+        command._called_from_command_line = True  # type: ignore[attr-defined]
+        options = vars(command.create_parser("socialrec", name).parse_args(arguments))
+        if name not in LEAVE_DATABASE_ALONE:
+            migrate_if_needed(settings.HOME)
+        command.execute(*options.pop("args", ()), **options)
+    except CommandError as error:
+        print(f"socialrec: {error}", file=sys.stderr)
+        sys.exit(error.returncode)
+    except ValidationError as error:
+        sys.exit(f"socialrec: {' '.join(error.messages)}")
+    except ImproperlyConfigured as error:
+        sys.exit(f"socialrec: {error}")
+    except OperationalError as error:
+        sys.exit(f"socialrec: The database failed: {' '.join(str(error).split())}")

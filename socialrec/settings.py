@@ -6,12 +6,14 @@ from pathlib import Path
 import environ
 import platformdirs
 
+from socialrec.home import secret_key
+
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
 HOME = Path(env.str("SOCIALREC_HOME", default=platformdirs.user_data_dir("socialrec"))).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY = env.str("SOCIALREC_SECRET_KEY", default="to be generated")
+SECRET_KEY = env.str("SOCIALREC_SECRET_KEY", default="") or secret_key(HOME)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ROOT_URLCONF = "socialrec.urls"
 # The address that other devices use; empty while the server is for this machine alone.
@@ -27,7 +29,8 @@ INSTALLED_APPS = [
     "labeling",
     "scoring",
     "recommendations",
-    "django.contrib.admin",
+    # The URL module finds the admin classes, which spares each command their imports.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -38,6 +41,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "lucide",
     "rest_framework",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
@@ -77,6 +82,24 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     }
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 MEDIA_ROOT = HOME / "files"
+
+REDIS_URL = env.str("REDIS_URL", default="")
+# A job whose worker is silent for twice this long goes to another.
+JOB_LEASE_SECONDS = env.float("SOCIALREC_LEASE_SECONDS", default=20)
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "socialrec.accounts.authentication.HashedTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+    "URL_FORMAT_OVERRIDE": None,
+}
 
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [("plotly", str(distribution("plotly").locate_file("plotly/package_data")))]

@@ -5,6 +5,7 @@ from socialrec.converters import ApiId, PageId
 
 register_converter(PageId, "id")
 register_converter(ApiId, "api_id")
+admin.autodiscover()
 
 PACKAGES = ["socialrec.accounts", "socialrec.jobs", "recommendations", "scoring", "labeling", "socialrec.datasets"]
 

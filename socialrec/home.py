@@ -1,0 +1,58 @@
+"""The state that is made on first use: the secret key and the database's tables."""
+
+import pkgutil
+import secrets
+import sys
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management import call_command
+from django.db import DatabaseError, connection
+from filelock import FileLock
+
+# Any number will do, so long as every process asks PostgreSQL for the same lock.
+MIGRATION_LOCK = 0x50C1A1
+
+
+def secret_key(home: Path) -> str:
+    path = home / "secret-key"
+    if not path.exists():
+        with FileLock(home / "setup.lock"):
+            if not path.exists():
+                draft = path.with_suffix(".draft")
+                draft.touch(mode=0o600)
+                draft.write_text(secrets.token_urlsafe(50))
+                draft.rename(path)
+    return path.read_text().strip()
+
+
+def migrate_if_needed(home: Path) -> None:
+    # Held for the look too: two processes that open a new SQLite file at once can fail to switch it to WAL.
+    with FileLock(home / "setup.lock"):
+        connection.ensure_connection()
+        if _shipped_migrations() <= _applied_migrations():
+            return
+        print("Setting up the database", file=sys.stderr)
+        if connection.vendor == "postgresql":
+            # Other machines may be starting too. Closing the connection frees the lock.
+            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+        call_command("migrate", verbosity=0, interactive=False)
+        connection.close()
+
+
+def _shipped_migrations() -> set[tuple[str, str]]:
+    """By file name. Django's own planner imports every migration, which would slow each command."""
+    return {
+        (app.label, module.name)
+        for app in apps.get_app_configs()
+        for module in pkgutil.iter_modules([str(Path(app.path, "migrations"))])
+    }
+
+
+def _applied_migrations() -> set[tuple[str, str]]:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT app, name FROM django_migrations")
+            return set(cursor.fetchall())
+    except DatabaseError:
+        return set()
