@@ -1,0 +1,44 @@
+"""From votes to labels."""
+
+import numpy as np
+import pandas as pd
+
+from labeling.digests import current_digests
+from labeling.models import FieldVote, Region
+from socialrec.datasets.models import Dataset
+
+VOTE_COLUMNS = ["document", "voter", "field", "region", "overrides", "text_digest"]
+REGIONS = list(Region.values)
+
+
+def label_frame(dataset: Dataset) -> pd.DataFrame:
+    """`document`, `field`, `region` and the number of `votes`, for each question that is not tied."""
+    found = tally(counted_votes(dataset))
+    return found.loc[found["region"] != "", ["document", "field", "region", "votes"]].reset_index(drop=True)
+
+
+def counted_votes(dataset: Dataset) -> pd.DataFrame:
+    rows = FieldVote.objects.of(dataset)
+    votes = pd.DataFrame(list(rows.values_list(*VOTE_COLUMNS)), columns=VOTE_COLUMNS).astype({"overrides": bool})
+    now = votes["document"].map(current_digests(dataset, rows))
+    return votes[now.notna() & ((votes["text_digest"] == now) | (votes["text_digest"] == ""))]
+
+
+def tally(votes: pd.DataFrame) -> pd.DataFrame:
+    """A row per document and field: the votes for each region and in all, whether it was `decided`, and its `region`.
+
+    That is the region of a manager's decision, else the one with the most votes, else "" for a tie.
+    """
+    question, questions = pd.MultiIndex.from_frame(votes[["document", "field"]]).factorize(sort=True)
+    counts = np.zeros((len(questions), 2, len(REGIONS)), int)
+    np.add.at(counts, (question, votes["overrides"].to_numpy(int), pd.Index(REGIONS).get_indexer(votes["region"])), 1)
+    cast, decisions = counts[:, 0], counts[:, 1]
+    decided = decisions.any(axis=1)
+    deciding = np.where(decided[:, None], decisions, cast)
+    tied = (deciding == deciding.max(axis=1, keepdims=True)).sum(axis=1) > 1
+    return questions.to_frame(index=False, name=["document", "field"]).assign(
+        **dict(zip(REGIONS, cast.T, strict=True)),
+        votes=counts.sum(axis=(1, 2)),
+        decided=decided,
+        region=np.where(tied, "", np.array(REGIONS)[deciding.argmax(axis=1)]),
+    )
