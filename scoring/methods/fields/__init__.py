@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoring.methods.catalogue import Task
+from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
@@ -14,5 +14,13 @@ TASK = Task(
     title="Activity fields",
     tables=("posts", "interactions", "fields", "field_labels"),
     needs=_needs,
-    entries=(),
+    entries=(
+        MethodEntry(
+            "three-way",
+            "three_way.ThreeWay",
+            "published",
+            "Three-way",
+            "How near a document’s words are to a field’s seed words, cut by two thresholds.",
+        ),
+    ),
 )

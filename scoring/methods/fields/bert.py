@@ -1,0 +1,112 @@
+"""A BERT sentence encoder's forward pass in numpy, which spares users a torch install of several gigabytes."""
+
+import json
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, groupby
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+from threadpoolctl import threadpool_limits
+from tokenizers import Tokenizer, Truncation
+
+FILES = ("config.json", "tokenizer.json", "model.safetensors")
+MAX_TOKENS = 64
+BATCH_TOKENS = 512
+# BLAS rounds differently in a partly filled tile. With whole tiles, a text's vector does not depend on its batch.
+TILE = 64
+
+
+class Bert:
+    def __init__(self, folder: Path) -> None:
+        self.config = json.loads((folder / "config.json").read_bytes())
+        if (self.config.get("model_type"), self.config.get("hidden_act")) != ("bert", "gelu"):
+            raise ValueError("it is not a BERT model with GELU")
+        self.tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
+        self.weights = {
+            name.removeprefix("bert."): weight.astype(np.float32, copy=False)
+            for name, weight in load_file(folder / "model.safetensors").items()
+        }
+        self.token_table = self.weights["embeddings.word_embeddings.weight"]
+
+    def tokenize(self, texts: Sequence[str], add_special_tokens: bool = True) -> list[list[int]]:
+        encodings = (
+            self.tokenizer.encode(
+                text, add_special_tokens=add_special_tokens, padding=None, truncation=Truncation(MAX_TOKENS)
+            )
+            for text in texts
+        )
+        return [encoding.ids for encoding in encodings]
+
+    def encode(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
+        """The mean of each text's last hidden states."""
+        tokens = self.tokenize(texts)
+        order = np.argsort([len(ids) for ids in tokens], kind="stable")
+        with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
+            vectors = np.concatenate(list(pool.map(self._forward, _batches([tokens[i] for i in order]))))
+        return vectors[np.argsort(order)]
+
+    def _forward(self, texts: list[list[int]]) -> np.ndarray:
+        """The texts lie end to end in one matrix, so none is padded to the length of another."""
+        lengths = [len(ids) for ids in texts]
+        filler = [0] * (-sum(lengths) % TILE)
+        states = self.token_table[[*chain(*texts), *filler]]
+        states += self.weights["embeddings.position_embeddings.weight"][[*chain(*map(range, lengths)), *filler]]
+        states += self.weights["embeddings.token_type_embeddings.weight"][0]
+        states = self._normalise(states, "embeddings")
+        for number in range(self.config["num_hidden_layers"]):
+            layer = f"encoder.layer.{number}"
+            attended = self._dense(self._attend(states, lengths, layer), f"{layer}.attention.output.dense")
+            states = self._normalise(states + attended, f"{layer}.attention.output")
+            widened = _gelu(self._dense(states, f"{layer}.intermediate.dense"))
+            states = self._normalise(states + self._dense(widened, f"{layer}.output.dense"), f"{layer}.output")
+        return np.stack([own.mean(axis=0) for own in np.split(states, np.cumsum(lengths))[:-1]])
+
+    def _attend(self, states: np.ndarray, lengths: list[int], layer: str) -> np.ndarray:
+        projections = [self._dense(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
+        attended, start = np.zeros_like(states), 0
+        for length, alike in groupby(lengths):
+            shape = (len(list(alike)), length, self.config["num_attention_heads"], -1)
+            rows = slice(start, start := start + shape[0] * length)
+            query, key, value = (part[rows].reshape(shape).swapaxes(1, 2) for part in projections)
+            affinity = query @ key.swapaxes(2, 3) / query.shape[-1] ** 0.5
+            attention = np.exp(affinity - affinity.max(axis=-1, keepdims=True))
+            attention /= attention.sum(axis=-1, keepdims=True)
+            attended[rows] = (attention @ value).swapaxes(1, 2).reshape(-1, states.shape[1])
+        return attended
+
+    def _dense(self, states: np.ndarray, name: str) -> np.ndarray:
+        product = states @ self.weights[f"{name}.weight"].T
+        product += self.weights[f"{name}.bias"]
+        return product
+
+    def _normalise(self, states: np.ndarray, name: str) -> np.ndarray:
+        states -= states.mean(axis=1, keepdims=True)
+        states /= np.sqrt(np.square(states).mean(axis=1, keepdims=True) + self.config["layer_norm_eps"])
+        return states * self.weights[f"{name}.LayerNorm.weight"] + self.weights[f"{name}.LayerNorm.bias"]
+
+
+def _gelu(x: np.ndarray) -> np.ndarray:
+    """The tanh form, in place: the exact one would take longer than the matrix products."""
+    gate = x * x
+    gate *= 0.0356774081
+    gate += 0.7978845608
+    gate *= x
+    np.tanh(gate, out=gate)
+    gate += 1
+    x *= gate
+    x *= 0.5
+    return x
+
+
+def _batches(texts: list[list[int]]) -> Iterator[list[list[int]]]:
+    batch: list[list[int]] = []
+    size = 0
+    for ids in texts:
+        if size + len(ids) > BATCH_TOKENS:
+            yield batch
+            batch, size = [], 0
+        batch.append(ids)
+        size += len(ids)
+    yield batch

@@ -1,0 +1,121 @@
+"""Pretrained vectors: from a sentence encoder, or from a word2vec file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import platformdirs
+from huggingface_hub.errors import HFValidationError, HTTPError
+from huggingface_hub.utils import validate_repo_id
+from scipy import linalg, sparse
+
+from scoring.methods.base import CannotFit, Context
+from scoring.methods.fields import hub
+from scoring.methods.fields.bert import FILES, Bert
+from scoring.methods.fields.cache import encoded_once, fingerprint
+
+ENCODED_WORDS = 15_000
+WORDS_READ_FROM_FILE = 500_000
+
+
+class Unreachable(Exception):
+    """The model is not on this machine, and the hub did not give it."""
+
+
+class Pretrained(ABC):
+    def __init__(self, title: str, files: list[Path]) -> None:
+        self.title = title
+        self.key = fingerprint((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+
+    @abstractmethod
+    def encode(self, texts: list[str]) -> np.ndarray:
+        """A vector per text; zeros for one that is not known."""
+
+    def words(self, words: Sequence[str], progress: Callable[[float], None] = lambda share: None) -> np.ndarray:
+        """Each word is encoded once for all of this user's datasets."""
+        store = platformdirs.user_cache_path("socialrec") / f"words-{self.key}.sqlite3"
+        return encoded_once(store, words, self.encode, progress)
+
+    def vocabulary(self, words: list[str], progress: Callable[[float], None]) -> np.ndarray:
+        """Vectors for any number of words, given the most important first."""
+        return self.words(words, progress)
+
+
+class Encoder(Pretrained):
+    def __init__(self, title: str, folder: Path, threads: int) -> None:
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise CannotFit(f"The model folder {title} lacks {' and '.join(missing)}.")
+        super().__init__(title, [folder / name for name in FILES])
+        self.folder, self.threads = folder, threads
+
+    @cached_property
+    def model(self) -> Bert:
+        try:
+            return Bert(self.folder)
+        except Exception as error:  # the readers of these formats raise plain exceptions
+            raise CannotFit(f"The model {self.title} cannot be used: {error}.") from error
+
+    def encode(self, texts: list[str]) -> np.ndarray:
+        return self.model.encode(texts, self.threads)
+
+    def vocabulary(self, words: list[str], progress: Callable[[float], None]) -> np.ndarray:
+        """Past `ENCODED_WORDS`, a linear map from the token table stands in for the forward pass."""
+        exact = self.words(words[:ENCODED_WORDS], progress)
+        if len(words) == len(exact):
+            return exact
+        pieces = self.model.tokenize(words, add_special_tokens=False)
+        lengths = np.array([len(ids) for ids in pieces])
+        shares = np.repeat(1 / lengths.clip(1), lengths).astype(np.float32)
+        parts = (shares, [token for ids in pieces for token in ids], np.r_[0, lengths.cumsum()])
+        rough = sparse.csr_array(parts, (len(words), len(self.model.token_table))) @ self.model.token_table
+        rough -= rough[: len(exact)].mean(axis=0)
+        mapping = linalg.lstsq(rough[: len(exact)], exact - exact.mean(axis=0), cond=1e-3)[0]
+        return np.concatenate([exact, rough[len(exact) :] @ mapping + exact.mean(axis=0)])
+
+
+class VectorFile(Pretrained):
+    def __init__(self, path: Path) -> None:
+        super().__init__(path.name, [path])
+        self.path = path
+
+    @cached_property
+    def vectors(self) -> Any:
+        from gensim.models import KeyedVectors
+
+        try:
+            return KeyedVectors.load_word2vec_format(
+                self.path, binary=".bin" in self.path.suffixes, limit=WORDS_READ_FROM_FILE, unicode_errors="replace"
+            )
+        except (ValueError, EOFError, OSError) as error:
+            form = "word2vec's text format, or its binary format if the name ends in .bin"
+            raise CannotFit(f"{self.title} is not in {form}.") from error
+
+    def encode(self, texts: list[str]) -> np.ndarray:
+        found = np.zeros((len(texts), self.vectors.vector_size), np.float32)
+        for row, word in enumerate(texts):
+            if known := [form for form in (word, word.title(), word.upper()) if form in self.vectors]:
+                found[row] = self.vectors[known[0]]
+        return found
+
+
+def open_pretrained(context: Context) -> Pretrained | None:
+    """What `context.word_vectors` names: a file, a folder or a model on the hub."""
+    name = context.word_vectors
+    if not name:
+        return None
+    path = Path(name).expanduser()
+    if path.is_file():
+        return VectorFile(path)
+    if path.is_dir():
+        return Encoder(path.resolve().name, path, context.threads)
+    try:
+        validate_repo_id(name)
+    except HFValidationError as error:
+        raise CannotFit(f"There are no word vectors at {name}: name a file, a folder or a model on the hub.") from error
+    try:
+        return Encoder(name, hub.download(name, context), context.threads)
+    except (OSError, HTTPError) as error:
+        raise Unreachable(f"{name} is not on this machine and could not be downloaded.") from error
