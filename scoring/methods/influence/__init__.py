@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoring.methods.catalogue import Task
+from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
@@ -14,5 +14,17 @@ TASK = Task(
     title="Influence",
     tables=("items", "ratings", "friendships", "follows"),
     needs=_needs,
-    entries=(),
+    entries=(
+        MethodEntry(
+            "influence",
+            "standing.ByInfluence",
+            "published",
+            "Influence",
+            "Helpful votes, elite years, fans and compliments.",
+        ),
+        MethodEntry(
+            "activity", "standing.ByActivity", "published", "Activity", "How varied, many and recent their reviews are."
+        ),
+        MethodEntry("friends", "standing.ByFriends", "baseline", "Friends", "The number of friends."),
+    ),
 )

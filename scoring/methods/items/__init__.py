@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoring.methods.catalogue import Task
+from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
@@ -14,7 +14,19 @@ TASK = Task(
     title="Items",
     tables=("items", "ratings", "friendships", "follows", "interactions"),
     needs=_needs,
-    entries=(),
+    entries=(
+        MethodEntry(
+            "srui", "srui.Srui", "published", "SRUI", "What the people nearest in the social network liked.", "afp-ih"
+        ),
+        MethodEntry(
+            "influence",
+            "charts.InfluenceWeighted",
+            "published",
+            "Influence",
+            "The best rated, with more say for influential and active reviewers.",
+        ),
+        MethodEntry("popularity", "charts.Popularity", "baseline", "Popularity", "What most people have."),
+    ),
     candidates="items",
     upstream="ties",
 )

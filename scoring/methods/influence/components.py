@@ -1,0 +1,104 @@
+"""The terms of influence (Eq. 1) and activity (Eq. 2), before any weight or scale.
+
+Source: "An Information Recommendation Technique Based on Influence and Activeness of Users in Social Networks".
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.arithmetic import ratio
+from scoring.methods.community import Community
+
+DECAY_PER_DAY = 0.05
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """One entry per review up to "now", by ascending user. Undated reviews have an age of NaN."""
+
+    user: np.ndarray
+    item: np.ndarray
+    rating: np.ndarray
+    helpful_votes: np.ndarray
+    total_votes: np.ndarray
+    age: np.ndarray  # days before now
+
+    @classmethod
+    def of(cls, data: Community, now: pd.Timestamp) -> Self:
+        columns = (data.ratings[name].to_numpy() for name in ("user", "item", "rating", "helpful_votes", "total_votes"))
+        reviews = cls(*columns, age=days_before(now, data.ratings["time"]))  # type: ignore[misc]
+        future = reviews.age < 0
+        return reviews.take(~future) if future.any() else reviews
+
+    def take(self, rows: np.ndarray) -> Self:
+        return type(self)(**{name: column[rows] for name, column in vars(self).items()})
+
+
+def days_before(now: pd.Timestamp, times: pd.Series) -> np.ndarray:
+    return (now.as_unit("us").to_numpy() - times.to_numpy()) / np.timedelta64(1, "D")
+
+
+def tenure(data: Community, reviews: Reviews, now: pd.Timestamp) -> np.ndarray:
+    """Each person's days since joining; without a join date, since their first review."""
+    first_review = np.full(data.n_users, np.nan)
+    np.fmax.at(first_review, reviews.user, reviews.age)
+    joined = days_before(now, data.users["joined"])
+    return np.where(np.isnan(joined), first_review, joined)
+
+
+def person_terms(data: Community) -> pd.DataFrame:
+    """What is the same in every category, in a row per person. Followers stand in for an unknown number of fans."""
+    follows = data.follows.loc[data.follows["user"] != data.follows["friend"], ["user", "friend"]]
+    mutual = data.friendships.loc[data.friendships["user"] != data.friendships["friend"], ["user", "friend"]]
+    links = pd.concat([follows, mutual, mutual.set_axis(["friend", "user"], axis=1)]).drop_duplicates()
+    followers = pd.Series(np.bincount(follows["friend"], minlength=data.n_users))
+    return pd.DataFrame(
+        {
+            "elite_years": data.users["elite_years"].fillna(0),
+            "fans": data.users["fans"].fillna(followers),
+            "compliments": data.users["compliments"].fillna(0),
+            "friends": np.bincount(links["user"], minlength=data.n_users),
+        }
+    )
+
+
+def review_terms(reviews: Reviews, days_joined: np.ndarray, origin: float) -> pd.DataFrame:
+    """A row per author of these reviews. `origin` is the rating that counts as 0.
+
+    helpful   = helpful votes / all votes
+    variation = population standard deviation of the ratings / their mean
+    volume    = sum over reviews of sqrt(days between joining and the review)
+    recency   = exp(-0.05 * days since the last review)
+    """
+    starts = np.flatnonzero(np.diff(reviews.user, prepend=-1))
+    counts = np.diff(starts, append=len(reviews.user))
+
+    def total(values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(np.where(np.isnan(values), 0, values), starts)
+
+    rated = total(~np.isnan(reviews.rating))
+    mean = ratio(total(reviews.rating - origin), rated)
+    variance = ratio(total((reviews.rating - np.repeat(mean + origin, counts)) ** 2), rated)
+    idle_days = np.fmin.reduceat(reviews.age, starts)
+    # Helpful votes are votes too, whatever the file's total says.
+    votes = total(np.fmax(reviews.total_votes, reviews.helpful_votes))
+    return pd.DataFrame(
+        {
+            "user": reviews.user[starts],
+            "helpful": ratio(total(reviews.helpful_votes), votes),
+            "variation": ratio(np.sqrt(variance), mean),
+            "volume": total(np.sqrt(np.maximum(days_joined[reviews.user] - reviews.age, 0))),
+            "recency": np.nan_to_num(np.exp(-DECAY_PER_DAY * idle_days)),
+            "reviews": counts.astype(np.int32),
+            "idle_days": idle_days.astype(np.float32),
+        }
+    )
+
+
+def overall_terms(data: Community, now: pd.Timestamp) -> tuple[Reviews, np.ndarray, float]:
+    """The arguments of `review_terms` for all categories together."""
+    reviews = Reviews.of(data, now)
+    return reviews, tenure(data, reviews, now), float(np.fmin.reduce(reviews.rating, initial=0))

@@ -1,0 +1,44 @@
+"""What the item methods share: the rules that every list obeys."""
+
+from abc import abstractmethod
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from scoring.methods.base import Ranker
+from scoring.methods.items.feedback import LOWEST_QUARTER, Feedback
+from scoring.methods.lists import Lists, places
+
+# Proposed beyond the length of a list, to make up for those predicted in the lowest quarter.
+SPARE = 5
+
+
+@dataclass(frozen=True)
+class ItemMethod(Ranker):
+    feedback: Feedback
+
+    @abstractmethod
+    def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
+        """Each user's best items, none of them hidden or already theirs, and the predicted grade of each."""
+
+    @abstractmethod
+    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """The predicted rating on the scale from 0 to 1, unclipped."""
+
+    @abstractmethod
+    def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """What `predict` gives on data that has no ratings: higher for a likelier pair."""
+
+    def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
+        """The evidence includes `rating`, the predicted rating, if the data has ratings."""
+        lists, grades = self.propose(users, top + SPARE, threads)
+        kept = np.arange(len(grades))
+        if scale := self.feedback.scale:
+            lists = replace(lists, numbers=lists.numbers | {"rating": scale.rating(grades).astype(np.float32)})
+            kept = np.flatnonzero(grades >= LOWEST_QUARTER)
+        return lists.take(kept[places(lists.user[kept]) < top])
+
+    def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        if scale := self.feedback.scale:
+            return {"score": scale.rating(self.grade(users, candidates))}
+        return {"score": self.affinity(users, candidates).astype(float)}

@@ -1,0 +1,47 @@
+"""Runs compiled kernels on threads. They release the GIL; numba's own thread pool does not survive a fork."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+BLOCK = 512
+# Contiguous, aligned and writable. A loaded method's arrays are not, and numba would compile for them anew.
+PLAIN = ["C", "A", "W"]
+
+
+class Rows(NamedTuple):
+    """A CSR array as a kernel takes it. The types are fixed, so that each kernel is compiled once."""
+
+    starts: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+
+    @classmethod
+    def of(cls, matrix: sparse.csr_array, dtype: type = np.float32) -> Self:
+        parts = zip((matrix.indptr, matrix.indices, matrix.data), (np.int32, np.int32, dtype), strict=True)
+        return cls(*(np.require(part, kind, PLAIN) for part, kind in parts))
+
+
+def in_blocks(
+    kernel: Callable[..., Any],
+    rows: np.ndarray,
+    *arguments: Any,
+    threads: int,
+    progress: Callable[[float], None] = lambda share: None,
+    block: int = BLOCK,
+) -> tuple[np.ndarray, ...]:
+    """Calls `kernel(some_rows, *arguments)` block by block, and joins each of the arrays that it returns."""
+    blocks = np.array_split(rows.astype(np.int32), len(rows) // block + 1)
+    plain = [np.require(each, None, PLAIN) if isinstance(each, np.ndarray) else each for each in arguments]
+    pool = ThreadPoolExecutor(threads)
+    parts = []
+    try:
+        for part in pool.map(lambda some: kernel(some, *plain), blocks):
+            parts.append(part)
+            progress(len(parts) / len(blocks))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return tuple(np.concatenate(arrays) for arrays in zip(*parts, strict=True))

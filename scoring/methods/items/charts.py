@@ -1,0 +1,81 @@
+"""Methods that put the items in the same order for everyone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from scoring.methods.arithmetic import entries, lookup
+from scoring.methods.base import Context, Params
+from scoring.methods.community import Community
+from scoring.methods.influence.voices import mean_ratings, overall_standing, review_weights
+from scoring.methods.influence.weights import Weights
+from scoring.methods.items.backers import backers
+from scoring.methods.items.base import ItemMethod
+from scoring.methods.items.feedback import LOWEST_QUARTER, Feedback, Scale
+from scoring.methods.lists import Lists, places
+
+
+@dataclass(frozen=True)
+class Chart(ItemMethod):
+    scores: np.ndarray  # per item
+    grades: np.ndarray  # per item, and a last one for an unknown item
+    backers: np.ndarray | None
+
+    def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
+        feedback = self.feedback
+        order = np.argsort(-self.scores, kind="stable").astype(np.int32)
+        order = order[(~feedback.hidden & (feedback.popularity > 0) & (self.grades[:-1] >= LOWEST_QUARTER))[order]]
+        theirs = (
+            np.diff(feedback.grades.indptr)
+            + np.bincount(feedback.owner + 1, minlength=feedback.grades.shape[0] + 1)[1:]
+        )
+        user = np.repeat(users, np.minimum(top + theirs[users], len(order)))
+        item = order[places(user)]
+        new = (entries(feedback.entry_numbers, user, item) == 0) & (feedback.owner[item] != user)
+        user, item = user[new], item[new]
+        lists = Lists(
+            user,
+            item,
+            self.scores[item],
+            numbers={"raters": feedback.popularity[item]},
+            people={} if self.backers is None else {"backers": self.backers[item]},
+        )
+        return lists, self.grades[item]
+
+    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return self.grades[items]
+
+    def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        return lookup(self.scores, items)
+
+
+class InfluenceWeighted(Chart):
+    """By the mean rating, weighted by 1 + influence / max + activity / max; with no ratings, by the sum of weights."""
+
+    Params = Weights
+
+    @classmethod
+    def fit(cls, data: Community, params: Weights, context: Context) -> Self:
+        feedback = Feedback.of(data)
+        reviews, standing = overall_standing(data, params)
+        weights = review_weights(standing)
+        ratings = mean_ratings(reviews, weights, data.n_items + 1)
+        scores = np.nan_to_num(ratings[:-1]) if feedback.scale else np.bincount(reviews.item, weights, data.n_items)
+        return cls(feedback, scores, _grades(ratings, feedback.scale), backers(feedback, standing))
+
+
+class Popularity(Chart):
+    """By the number of people who have the item. Its predicted rating is its shrunk mean."""
+
+    @classmethod
+    def fit(cls, data: Community, params: Params, context: Context) -> Self:
+        feedback = Feedback.of(data)
+        reviews, _ = overall_standing(data, Weights())
+        ratings = mean_ratings(reviews, np.ones(len(reviews.item)), data.n_items + 1)
+        return cls(feedback, feedback.popularity.astype(float), _grades(ratings, feedback.scale), None)
+
+
+def _grades(ratings: np.ndarray, scale: Scale | None) -> np.ndarray:
+    """With no rating to go by, nothing is held against an item."""
+    return np.nan_to_num(scale.grade(ratings) if scale else ratings, nan=1)

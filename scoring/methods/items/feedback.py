@@ -1,0 +1,95 @@
+"""Who has which item, and what they thought of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from scoring.methods.arithmetic import ratio
+from scoring.methods.categories import Categories
+from scoring.methods.community import Community
+
+# An item predicted below this grade is never recommended.
+LOWEST_QUARTER = 0.25
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The range of the ratings. The methods work on grades, from 0 to 1, so that no constant depends on it."""
+
+    low: float
+    high: float
+
+    def grade(self, ratings: np.ndarray) -> np.ndarray:
+        """On a scale of one value, that value is the top."""
+        return 1 - (self.high - ratings) / (self.high - self.low or 1)
+
+    def rating(self, grades: np.ndarray) -> np.ndarray:
+        return np.clip(self.low + grades.astype(float) * (self.high - self.low), self.low, self.high)
+
+
+@dataclass(frozen=True)
+class Feedback:
+    scale: Scale | None  # None if no row has a rating
+    grades: sparse.csr_array  # people by items; NaN for a play or a purchase
+    liked: np.ndarray  # beside `grades.data`
+    raters: sparse.csr_array  # items by people: whether they liked it
+    owner: np.ndarray  # per item, or -1
+    hidden: np.ndarray
+    categories: Categories
+
+    @classmethod
+    def of(cls, data: Community) -> Self:
+        user, item, rating = (data.ratings[name].to_numpy() for name in ("user", "item", "rating"))
+        scale = None if np.isnan(rating).all() else Scale(float(np.nanmin(rating)), float(np.nanmax(rating)))
+        grades = scale.grade(rating) if scale else rating
+        liked = is_liked(user, grades)
+        starts = np.searchsorted(user, np.arange(data.n_users + 1)).astype(np.int32)
+        cells, shape = (item.astype(np.int32), starts), (data.n_users, data.n_items)
+        return cls(
+            scale=scale,
+            grades=sparse.csr_array((grades.astype(np.float32), *cells), shape),
+            liked=liked,
+            raters=sparse.csr_array((liked, *cells), shape).T.tocsr(),
+            owner=data.items["owner"].to_numpy(copy=True),
+            hidden=data.items["hidden"].to_numpy(copy=True),
+            categories=Categories.of(data.items["category"]),
+        )
+
+    @property
+    def users(self) -> np.ndarray:
+        """The author of each entry of `grades`."""
+        return np.repeat(np.arange(self.grades.shape[0], dtype=np.int32), np.diff(self.grades.indptr))
+
+    @cached_property
+    def popularity(self) -> np.ndarray:
+        """How many people have each item."""
+        return np.diff(self.raters.indptr)
+
+    @cached_property
+    def likes(self) -> sparse.csr_array:
+        """The entries of `grades`, as whether the person liked the item."""
+        return self.matrix(self.liked)
+
+    @cached_property
+    def entry_numbers(self) -> sparse.csr_array:
+        """The entries of `grades`, counted from 1, so that a look-up of 0 means that there is none."""
+        return self.matrix(np.arange(1, len(self.liked) + 1, dtype=np.int32))
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        """People by items, with these values in place of the grades."""
+        return sparse.csr_array((values, self.grades.indices, self.grades.indptr), self.grades.shape)
+
+
+def is_liked(users: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """A rating at or above its author's mean, or a row with no rating.
+
+    >>> is_liked(np.array([0, 0, 0, 1]), np.array([2, 4, np.nan, 1]))
+    array([False,  True,  True,  True])
+    """
+    rated = ~np.isnan(ratings)
+    means = ratio(np.bincount(users, np.where(rated, ratings, 0)), np.bincount(users, rated))
+    # The mean of equal numbers can round to just above them.
+    return ~(ratings < (means - 1e-9 * np.abs(means))[users])

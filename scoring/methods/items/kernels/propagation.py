@@ -1,0 +1,117 @@
+"""SRUI's neighbours, found by propagating the number and the total weight of the paths of each length."""
+
+import numpy as np
+from numba import njit
+
+from scoring.methods.items.blocks import Rows
+from scoring.methods.items.kernels.selection import best_first, key_of, position_of
+
+# The columns of the totals per person: paths, then the sums over them of r / (1 + sd), r and sd, then the least sd.
+PATHS, TRUST, WEIGHT, LENGTH, HOPS = range(5)
+
+
+@njit(nogil=True, cache=True)
+def nearest(
+    users: np.ndarray, forward: Rows, backward: Rows, limit: int, top: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Each user's `top` neighbours by fewest hops, then SRP, with their hops, SST and SRP. Rows are padded with -1.
+
+    It counts simple paths of up to `limit` edges. That is exact on an acyclic network, and on any other up to three.
+    """
+    n = len(forward.starts) - 1
+    neighbours, hops = np.full((len(users), top), -1, np.int32), np.zeros((len(users), top), np.int32)
+    sst, srp = np.zeros((len(users), top)), np.zeros((len(users), top))
+    totals, layers = np.zeros((n, 5)), np.zeros((2, n, 2))
+    reached, frontiers, keys = np.empty(n, np.int32), np.empty((2, n + 1), np.int32), np.empty(n, np.int64)
+    for row, user in enumerate(users):
+        count = _spread(user, forward, limit, totals, reached, np.int64(0), layers, frontiers)
+        count = _spread(user, backward, limit, totals, reached, count, layers, frontiers)
+        kept = distance = 0
+        while kept < min(top, count):
+            distance += 1
+            ring = 0
+            for other in reached[:count]:
+                if totals[other, HOPS] == distance:
+                    keys[ring] = key_of(_measures(totals[other])[1], other)
+                    ring += 1
+            for key in best_first(keys[:ring], top - kept):
+                other = position_of(key)
+                neighbours[row, kept], hops[row, kept] = other, distance
+                sst[row, kept], srp[row, kept] = _measures(totals[other])
+                kept += 1
+        for other in reached[:count]:
+            totals[other] = 0
+    return neighbours, hops, sst, srp
+
+
+@njit(nogil=True, cache=True)
+def _measures(totals: np.ndarray) -> tuple[float, float]:
+    """Eq. 5: SST = mean of r / (1 + sd). Eq. 7: SRP = SST * |SST - sum of r / sum of sd|."""
+    sst = totals[TRUST] / totals[PATHS]
+    return sst, sst * abs(sst - totals[WEIGHT] / totals[LENGTH])
+
+
+@njit(nogil=True, cache=True)
+def _spread(
+    user: int,
+    edges: Rows,
+    limit: int,
+    totals: np.ndarray,
+    reached: np.ndarray,
+    count: int,
+    layers: np.ndarray,
+    frontiers: np.ndarray,
+) -> int:
+    """Adds the paths that leave `user` to `totals`, and returns how many people `reached` now lists.
+
+    A layer holds, per person, the number and the total weight of the paths of one length that end there.
+    """
+    layers[0, user, 0] = 1
+    frontiers[0, 0], size = user, 1
+    for length in range(1, limit + 2):
+        before, after = layers[(length - 1) % 2], layers[length % 2]
+        sources, targets = frontiers[(length - 1) % 2, :size], frontiers[length % 2]
+        size = 0
+        for source in sources:
+            paths, weight = before[source, 0], before[source, 1]
+            before[source] = 0
+            if length > limit or paths == 0:
+                continue
+            for edge in range(edges.starts[source], edges.starts[source + 1]):
+                target = edges.columns[edge]
+                if target != user:
+                    targets[size] = target
+                    size += after[target, 0] == 0
+                    after[target, 0] += paths
+                    after[target, 1] += weight + paths * edges.values[edge]
+        if size == 0:
+            break
+        if length == 3:
+            _drop_round_trips(user, edges, after)
+        for target in targets[:size]:
+            paths, weight = after[target, 0], after[target, 1]
+            if paths == 0:
+                continue
+            if totals[target, PATHS] == 0:
+                reached[count], totals[target, HOPS] = target, length
+                count += 1
+            totals[target, PATHS] += paths
+            totals[target, TRUST] += weight / (1 + length)
+            totals[target, WEIGHT] += weight
+            totals[target, LENGTH] += paths * length
+            totals[target, HOPS] = min(totals[target, HOPS], length)
+    return count
+
+
+@njit(nogil=True, cache=True)
+def _drop_round_trips(user: int, edges: Rows, layer: np.ndarray) -> None:
+    """Takes out user > v > b > v, the only walk of three edges that avoids `user` and is not simple."""
+    for first in range(edges.starts[user], edges.starts[user + 1]):
+        friend = edges.columns[first]
+        for out in range(edges.starts[friend], edges.starts[friend + 1]):
+            other = edges.columns[out]
+            start, end = edges.starts[other], edges.starts[other + 1]
+            back = start + np.searchsorted(edges.columns[start:end], friend)
+            if other != user and back < end and edges.columns[back] == friend:
+                layer[friend, 0] -= 1
+                layer[friend, 1] -= edges.values[first] + edges.values[out] + edges.values[back]

@@ -1,0 +1,75 @@
+"""SRUI, from "Social recommendation model based on user interaction in complex social networks"."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+from scipy import sparse
+
+from scoring.methods.base import CannotFit, Context
+from scoring.methods.community import Community
+from scoring.methods.items.biases import Biases
+from scoring.methods.items.blocks import Rows, in_blocks
+from scoring.methods.items.feedback import Feedback
+from scoring.methods.items.neighbourhood import NeighbourMethod, NeighbourParams
+from scoring.methods.items.network import social_network
+
+# Up to this many hops, propagation counts simple paths exactly on any network.
+EXACT_HOPS = 3
+
+
+class SruiParams(NeighbourParams):
+    hops: int | None = Field(
+        EXACT_HOPS, ge=1, title="Hop limit", description="Above 3, or none, only on a network without cycles."
+    )
+
+
+@dataclass(frozen=True)
+class Srui(NeighbourMethod):
+    """A person's neighbours are the nearest in the social network, weighted by SRP."""
+
+    Params = SruiParams
+    called = "neighbours"
+
+    network: sparse.csr_array
+    limit: int
+    hops: np.ndarray  # beside `neighbours`
+    sst: np.ndarray
+
+    @classmethod
+    def fit(cls, data: Community, params: SruiParams, context: Context) -> Self:
+        from scoring.methods.items.kernels.propagation import nearest
+
+        network = social_network(data, context.upstream.get("ties"))
+        limit = min(params.hops or data.n_users, data.n_users)
+        if limit > EXACT_HOPS and _has_cycle(network):
+            raise CannotFit(f"This network has cycles, so SRUI's hop limit can be {EXACT_HOPS} at most.")
+        neighbours, hops, sst, srp = in_blocks(
+            nearest,
+            np.arange(data.n_users),
+            Rows.of(network, np.float64),
+            Rows.of(network.T.tocsr(), np.float64),
+            limit,
+            params.neighbours,
+            threads=context.threads,
+            progress=lambda share: context.progress(share, "Following the paths between people"),
+        )
+        if not (srp.sum(axis=1) < np.finfo(np.float32).max).all():
+            raise CannotFit("SRUI's sums overflow. Use smaller link weights or a lower hop limit.")
+        feedback = Feedback.of(data)
+        return cls(feedback, Biases.fit(feedback), neighbours, srp, network, limit, hops, sst)
+
+    def neighbours_of(self, user: int) -> pd.DataFrame:
+        """`neighbour`, `hops`, `sst` and `srp`, nearest first."""
+        columns = {"neighbour": self.neighbours, "hops": self.hops, "sst": self.sst, "srp": self.weights}
+        return pd.DataFrame({name: values[user][self.neighbours[user] >= 0] for name, values in columns.items()})
+
+    def report(self) -> dict[str, Any]:
+        lonely = ["The data has no friendships, follows or interactions, so SRUI has no neighbours to learn from."]
+        return {"edges": self.network.nnz, "notes": [] if self.network.nnz else lonely}
+
+
+def _has_cycle(network: sparse.csr_array) -> bool:
+    return sparse.csgraph.connected_components(network, connection="strong")[0] < network.shape[0]
