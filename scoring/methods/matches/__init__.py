@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
-from scoring.methods.catalogue import Task
+from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
-    return "" if counts.get("contacts") else "Import contacts, and users with profile attributes."
+    if counts.get("contacts") or (counts.get("users") and counts.get("paired_columns")):
+        return ""
+    return "Import contacts, or import users with profiles and pair what they want with what others offer."
 
 
 TASK = Task(
@@ -14,6 +16,36 @@ TASK = Task(
     title="Matches",
     tables=("contacts", "interactions", "blocks"),
     needs=_needs,
-    entries=(),
+    entries=(
+        MethodEntry(
+            "rules-sr",
+            "rules.SuccessRateRules",
+            "published",
+            "Rules by success rate",
+            "The kind of person who most often says yes to people like this one.",
+        ),
+        MethodEntry(
+            "rules-sa",
+            "rules.SendingRules",
+            "published",
+            "Rules by sending activity",
+            "The kind of person whom people like this one contact most.",
+        ),
+        MethodEntry(
+            "rules-ra",
+            "rules.ReceivingRules",
+            "published",
+            "Rules by receiving activity",
+            "The kind of person who most often contacts people like this one.",
+        ),
+        MethodEntry(
+            "acceptance",
+            "acceptance.Acceptance",
+            "baseline",
+            "Acceptance rate",
+            "Those who say yes most often, in the same order for everyone.",
+        ),
+    ),
     candidates="users",
+    depth=50,
 )

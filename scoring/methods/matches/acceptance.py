@@ -1,0 +1,37 @@
+"""The baseline that ignores who is asking."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from scoring.methods.base import Context, Ranker
+from scoring.methods.community import Community
+from scoring.methods.lists import Lists
+from scoring.methods.matches.history import History
+from scoring.methods.matches.market import Market
+from scoring.methods.matches.params import MatchParams
+
+
+@dataclass(frozen=True)
+class Acceptance(Ranker):
+    """Everyone eligible, by smoothed acceptance rate."""
+
+    Params = MatchParams
+
+    market: Market
+
+    @classmethod
+    def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
+        return cls(Market.of(data, History.of(data, params.pending_days), params))
+
+    def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
+        user, candidate = self.market.eligibility.shortlist(users, self.market.by_acceptance, top)
+        return Lists(user, candidate, self.market.acceptance[candidate])
+
+    def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        rate = self.market.acceptance_of(candidates)
+        return {"score": rate, "reply_probability": rate}
+
+    def report(self) -> dict[str, Any]:
+        return self.market.report()

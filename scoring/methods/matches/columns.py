@@ -1,0 +1,42 @@
+"""Reads whole profile columns, parsing each distinct cell once."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from scoring.methods.matches.cells import Values
+
+
+def column_of(profiles: pd.DataFrame, name: str) -> pd.Series:
+    """A column that no profile has is empty for everyone."""
+    return profiles[name] if name in profiles else pd.Series("", profiles.index, dtype="str")
+
+
+def parsed(column: pd.Series, parse: Callable[[str], object]) -> np.ndarray:
+    codes, cells = pd.factorize(column)
+    return np.array([parse(cell) for cell in cells.tolist()])[codes]
+
+
+def memberships(*columns: tuple[pd.Series, Callable[[str], Values]]) -> tuple[list[str], list[sparse.csr_array]]:
+    """The sorted values of some columns, each with its parser, and for each column who holds which of them."""
+    factorized = [(*pd.factorize(column), parse) for column, parse in columns]
+    held = [[parse(cell) for cell in cells.tolist()] for _, cells, parse in factorized]
+    labels = sorted({value for cells in held for values in cells for value in values})
+    positions = {label: position for position, label in enumerate(labels)}
+    return labels, [_matrix(cells, positions)[codes] for cells, (codes, _, _) in zip(held, factorized, strict=True)]
+
+
+def _matrix(cells: Sequence[Values], positions: dict[str, int]) -> sparse.csr_array:
+    indices = np.array([positions[value] for values in cells for value in values], np.int32)
+    starts = np.cumsum([0, *map(len, cells)], dtype=np.int32)
+    return sparse.csr_array((np.ones(len(indices), bool), indices, starts), shape=(len(cells), len(positions)))
+
+
+def side_by_side(blocks: Sequence[sparse.csr_array], rows: int) -> sparse.csr_array:
+    return sparse.hstack(blocks, format="csr") if blocks else sparse.csr_array((rows, 0), dtype=bool)
+
+
+def row_of(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]

@@ -1,0 +1,97 @@
+"""Who may be shown to whom, one pair at a time. `eligibility` applies the same conditions to everyone at once."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from scoring.methods.matches import cells
+from scoring.methods.matches.cells import Values
+from scoring.methods.matches.params import MatchParams
+
+Profile = Mapping[str, str]
+# For each attribute that splits the people, each value's list of the values that it never meets.
+Splits = dict[str, dict[str, list[str]]]
+
+
+@dataclass(frozen=True)
+class ValueCondition:
+    """The other's `attribute` holds one of the values that one's own `column` names or, with `avoid`, none."""
+
+    column: str
+    attribute: str
+    avoid: bool = False
+    is_wish: bool = False  # a wish that is left empty admits everyone
+    apart: dict[str, list[str]] = field(default_factory=dict)  # a split: the values that each own value stands for
+
+    def named(self, cell: str) -> Values:
+        if self.apart:
+            forbidden = [set(self.apart.get(value, ())) for value in cells.values_of(cell)]
+            return tuple(sorted(set.intersection(*forbidden))) if forbidden else ()
+        return self.held(cell)
+
+    def held(self, cell: str) -> Values:
+        if self.apart:
+            values = cells.values_of(cell)
+            return values if len(values) == 1 else ()
+        is_gender = self.attribute.casefold() in cells.GENDER_COLUMNS
+        return cells.genders_in(cell) if is_gender else cells.values_of(cell)
+
+    def is_waived(self, cell: str) -> bool:
+        if self.apart:
+            return not self.named(cell)
+        return self.is_wish and cells.states_nothing(cell)
+
+    def admits(self, own: str, other: str) -> bool:
+        if self.is_waived(own):
+            return True
+        named, held = self.named(own), self.held(other)
+        # What a manager states must be seen to hold; a split that was only inferred spares those with no value.
+        return set(named).isdisjoint(held) == self.avoid and bool(self.apart or (named and held))
+
+
+@dataclass(frozen=True)
+class RangeCondition:
+    """The other's `attribute` is a number within the bounds that one's own `column` gives."""
+
+    column: str
+    attribute: str
+    test: str
+
+    def bounds(self, cell: str) -> tuple[float, float]:
+        """Infinite where nothing is wished, and NaN, which admits nobody, where the wish cannot be read."""
+        if cells.states_nothing(cell):
+            return -math.inf, math.inf
+        if self.test == "within":
+            return cells.range_in(cell)
+        return (cells.number_in(cell), math.inf) if self.test == "at_least" else (-math.inf, cells.number_in(cell))
+
+    def admits(self, own: str, other: str) -> bool:
+        low, high = self.bounds(own)
+        return (low, high) == (-math.inf, math.inf) or low <= cells.number_in(other) <= high
+
+
+Condition = ValueCondition | RangeCondition
+
+
+def conditions_of(params: MatchParams, splits: Splits) -> list[Condition]:
+    """What the manager states, and the splits in any attribute about which the manager states nothing."""
+    stated: list[Condition] = [ValueCondition(name, name) for name in params.agree]
+    stated += [ValueCondition(name, name, avoid=True) for name in params.differ]
+    for wish in params.wishes:
+        if wish.test == "one_of":
+            stated.append(ValueCondition(wish.column, wish.attribute, is_wish=True))
+        else:
+            stated.append(RangeCondition(wish.column, wish.attribute, wish.test))
+    covered = {condition.attribute for condition in stated}
+    open_to_splits = (name for name in splits if name not in covered and params.attributes.get(name, True))
+    inferred = [ValueCondition(name, name, avoid=True, apart=splits[name]) for name in open_to_splits]
+    return [*stated, *inferred] if params.respect_splits else stated
+
+
+def are_eligible(conditions: Sequence[Condition], one: Profile, other: Profile) -> bool:
+    """Whether each of two people meets every condition of the other."""
+    return all(
+        condition.admits(own.get(condition.column, ""), theirs.get(condition.attribute, ""))
+        for condition in conditions
+        for own, theirs in ((one, other), (other, one))
+    )

@@ -1,0 +1,80 @@
+"""Who contacted whom, and how it ended."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from scoring.methods.arithmetic import entries, ratio
+from scoring.methods.community import Community
+
+POSITIVE, NEGATIVE, UNANSWERED = 1, 0, -1
+
+
+@dataclass(frozen=True)
+class History:
+    """One entry per contact."""
+
+    n_users: int
+    sender: np.ndarray
+    recipient: np.ndarray
+    reply: np.ndarray
+    age: np.ndarray  # in days, and infinite with no time
+    returned: np.ndarray  # whether the recipient contacted the sender too
+    pending_days: float
+
+    @classmethod
+    def of(cls, data: Community, pending_days: float) -> Self:
+        contacts = data.contacts[data.contacts["sender"] != data.contacts["recipient"]]
+        sender, recipient = contacts["sender"].to_numpy(), contacts["recipient"].to_numpy()
+        returned = entries(links(sender, recipient, data.n_users), recipient, sender) > 0
+        said = [contacts["reply"] == "positive", contacts["reply"] == "negative", returned]
+        reply = np.select(said, [POSITIVE, NEGATIVE, POSITIVE], UNANSWERED).astype(np.int8)
+        return cls(data.n_users, sender, recipient, reply, ages(contacts["time"], data.now), returned, pending_days)
+
+    def __len__(self) -> int:
+        return len(self.sender)
+
+    def take(self, rows: np.ndarray) -> Self:
+        columns = ("sender", "recipient", "reply", "age", "returned")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
+    @property
+    def positive(self) -> np.ndarray:
+        return self.reply == POSITIVE
+
+    @property
+    def pending(self) -> np.ndarray:
+        return (self.reply == UNANSWERED) & (self.age < self.pending_days)
+
+    @cached_property
+    def settled(self) -> Self:
+        """Without the contacts that may still be answered; any other that is not positive counts as negative."""
+        return self.take(~self.pending)
+
+    @property
+    def success_rate(self) -> float:
+        return float(ratio(self.positive.sum(), len(self)))
+
+    @cached_property
+    def sent(self) -> sparse.csr_array:
+        return links(self.sender, self.recipient, self.n_users)
+
+    def folds(self, count: int, random: np.random.Generator) -> np.ndarray:
+        """A fold for each contact. Two people's contacts with each other share one, as either gives the other away."""
+        low, high = np.minimum(self.sender, self.recipient), np.maximum(self.sender, self.recipient)
+        pair, pairs = pd.factorize(low.astype(np.int64) * self.n_users + high)
+        return (random.permutation(len(pairs)) % count).astype(np.int8)[pair]
+
+
+def ages(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
+    """Days before `now`, and infinite for a missing time."""
+    days = (now.to_datetime64() - times.to_numpy()) / np.timedelta64(1, "D")
+    return np.where(np.isnan(days), np.inf, days).astype(np.float32)
+
+
+def links(sources: np.ndarray, targets: np.ndarray, n_users: int) -> sparse.csr_array:
+    return sparse.csr_array((np.ones(len(sources), np.float32), (sources, targets)), shape=(n_users, n_users))

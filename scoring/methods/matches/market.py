@@ -1,0 +1,72 @@
+"""What every method of this task knows about the people: their attributes, and who may be shown to whom."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.arithmetic import lookup
+from scoring.methods.base import CannotFit
+from scoring.methods.community import Community
+from scoring.methods.matches.attributes import Attributes
+from scoring.methods.matches.columns import parsed
+from scoring.methods.matches.conditions import RangeCondition, Splits, conditions_of
+from scoring.methods.matches.eligibility import Eligibility
+from scoring.methods.matches.history import History
+from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.splits import find_splits
+
+PRIOR_CONTACTS = 5
+
+
+@dataclass(frozen=True)
+class Market:
+    attributes: Attributes
+    splits: Splits
+    eligibility: Eligibility
+    success_rate: float
+    acceptance: np.ndarray  # (positive replies + 5 * overall rate) / (contacts received + 5), per person
+    by_acceptance: np.ndarray  # everyone, from the highest of those rates down
+    notes: list[str]
+
+    @classmethod
+    def of(cls, data: Community, history: History, params: MatchParams) -> Self:
+        stated = conditions_of(params, {})
+        for name in (name for condition in stated for name in (condition.column, condition.attribute)):
+            if name not in data.profiles:
+                raise CannotFit(f"The eligibility settings name “{name}”, but no profile has that attribute.")
+        attributes = Attributes.read(data.profiles, params)
+        splits = find_splits(attributes, history.sent)
+        eligibility = Eligibility.of(data, conditions_of(params, splits))
+        settled = history.settled
+        received = np.bincount(settled.recipient, minlength=data.n_users)
+        accepted = np.bincount(settled.recipient, settled.positive, data.n_users)
+        acceptance = (accepted + PRIOR_CONTACTS * settled.success_rate) / (received + PRIOR_CONTACTS)
+        order = np.argsort(-acceptance, kind="stable").astype(np.int32)
+        notes = _notes(data.profiles, params, eligibility)
+        return cls(attributes, splits, eligibility, settled.success_rate, acceptance, order, notes)
+
+    def acceptance_of(self, people: np.ndarray) -> np.ndarray:
+        return lookup(self.acceptance, people, self.success_rate)
+
+    def report(self, *notes: str) -> dict[str, Any]:
+        return {"splits": self.splits, "attributes": self.attributes.defaults, "notes": [*notes, *self.notes]}
+
+
+def _notes(profiles: pd.DataFrame, params: MatchParams, eligibility: Eligibility) -> list[str]:
+    """Say who is left without matches by a gap or a slip in their profile."""
+    notes = []
+    if incomplete := (eligibility.circle < 0).sum():
+        notes.append(f"Profiles with no value where two must differ or agree, and so no matches: {incomplete:,}.")
+    for wish in conditions_of(params.model_copy(update={"agree": [], "differ": []}), {}):
+        wishes = profiles[wish.column]
+        if isinstance(wish, RangeCondition):
+            unmet = np.isnan(parsed(wishes, wish.bounds)).any(axis=1).sum()
+        else:
+            held = {value for cell in profiles[wish.attribute].unique() for value in wish.held(cell)}
+            counts = wishes.value_counts().items()
+            unmet = sum(n for cell, n in counts if not wish.is_waived(cell) and held.isdisjoint(wish.named(cell)))
+        if unmet:
+            notes.append(f"Profiles whose “{wish.column}” fits nobody's “{wish.attribute}”: {unmet:,}.")
+    return notes

@@ -1,0 +1,49 @@
+"""What a manager decides about a dataset's matches."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scoring.methods.base import Params
+
+MOST_ENTRIES = 15  # per list, so that every condition has a bit of its own in one integer
+
+Column = Annotated[str, Field(min_length=1)]
+WishTest = Literal["one_of", "at_least", "at_most", "within"]
+
+
+class Pair(BaseModel):
+    """Two profile columns whose values should meet: one person's `wants` and the other's `offers`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    wants: Column
+    offers: Column
+
+
+class Wish(BaseModel):
+    """The other person's `attribute` must pass `test` against what this person wrote in `column`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    attribute: Column
+    test: WishTest = "one_of"
+    column: Column
+
+
+class MatchParams(Params):
+    attributes: dict[str, bool] = Field({}, description="Attributes switched on or off; others follow the default.")
+    pairs: list[Pair] = Field([], max_length=MOST_ENTRIES)
+    differ: list[Column] = Field([], max_length=MOST_ENTRIES, description="Two people share no value of these.")
+    agree: list[Column] = Field([], max_length=MOST_ENTRIES, description="Two people share a value of each of these.")
+    wishes: list[Wish] = Field([], max_length=MOST_ENTRIES)
+    respect_splits: bool = Field(True, description="Keep apart groups that never contact each other.")
+    spread: float = Field(0.5, ge=0, le=1, description="0 lets anyone be on every list; 1 aims at equal exposure.")
+    pending_days: float = Field(7, ge=0, le=3650, description="An unanswered contact turns negative after this long.")
+    min_support: int = Field(20, ge=1, description="Contacts that a rule or a success rate needs.")
+    significance: float = Field(0.05, gt=0, lt=1)
+
+    @property
+    def usable_pairs(self) -> list[Pair]:
+        """Pairing a column counts as choosing it, unless the manager has switched it off."""
+        return [p for p in self.pairs if self.attributes.get(p.wants, True) and self.attributes.get(p.offers, True)]

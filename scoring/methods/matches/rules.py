@@ -1,0 +1,110 @@
+"""The two-way rules of Kim et al. (see `lookup_tables`), by each of the paper's three criteria."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.arithmetic import ratio
+from scoring.methods.base import Context, Ranker
+from scoring.methods.community import Community
+from scoring.methods.lists import Lists
+from scoring.methods.matches.eligibility import distinct_pairs
+from scoring.methods.matches.history import History
+from scoring.methods.matches.lookup_tables import Criterion, LookupTable
+from scoring.methods.matches.market import Market
+from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.rulebook import Rulebook
+
+MOST_SENDERS_TRIED = 10_000
+
+
+@dataclass(frozen=True)
+class Rules(Ranker):
+    """Those who fit a person's rule, then everyone else eligible, each by acceptance rate.
+
+    The score is that rate, plus 1 for a fit. `numbers["rule"]` is the rule that a candidate fits, or -1.
+    """
+
+    Params = MatchParams
+    criterion: ClassVar[Criterion]
+
+    market: Market
+    tables: list[LookupTable]
+    book: Rulebook
+    min_support: int
+    summary: dict[str, float | None]  # the paper's Table 2
+
+    @classmethod
+    def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
+        from scoring.methods.matches.rule_learning import learn_rules
+
+        everything = History.of(data, params.pending_days)
+        market, history = Market.of(data, everything, params), everything.settled
+
+        def learn(contacts: History, people: np.ndarray, start: float, end: float) -> Rulebook:
+            part = replace(context, progress=lambda share, text: context.progress(start + share * (end - start), text))
+            return learn_rules(market.attributes, contacts, people, cls.criterion, params, part)
+
+        book = learn(history, np.arange(data.n_users), 0.1, 0.8)
+        # Both halves had a say in those rules. A fair success rate takes rules that never saw a fifth of the contacts.
+        random = np.random.default_rng(context.seed)
+        is_held_out = history.folds(5, random) == 0
+        trial = learn(history.take(~is_held_out), random.permutation(data.n_users)[:MOST_SENDERS_TRIED], 0.8, 1)
+        held_out = history.take(is_held_out)
+        fitting = held_out.take(trial.are_satisfied(market.attributes, held_out.sender, held_out.recipient))
+        summary = _summary(book, np.unique(history.sender), held_out, fitting)
+        return cls(market, LookupTable.for_each(market.attributes, history), book, params.min_support, summary)
+
+    def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
+        shortlist, everyone = self.market.eligibility.shortlist, self.market.by_acceptance
+        pairs = [shortlist(users, everyone, top)]
+        for rule, senders in pd.Series(users).groupby(self.book.rule_of[users]).indices.items():
+            if rule >= 0:
+                fits = np.unpackbits(np.bitwise_and.reduce(self._holders[self.book.wanted(rule)])).view(bool)
+                pairs.append(shortlist(users[senders], everyone[np.flatnonzero(fits)], top))
+        user, candidate = distinct_pairs(pairs)
+        fits = self.book.are_satisfied(self.market.attributes, user, candidate)
+        evidence = {"rule": np.where(fits, self.book.rule_of[user], -1)}
+        return Lists(user, candidate, fits + self.market.acceptance[candidate], evidence).best(top)
+
+    def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        rate = self.market.acceptance_of(candidates)
+        fits = self.book.are_satisfied(self.market.attributes, users, candidates)
+        return {"score": fits + rate, "reply_probability": rate}
+
+    def report(self) -> dict[str, Any]:
+        notes = [] if len(self.book) else ["No rule was significant, so every list is in order of acceptance rate."]
+        return self.market.report(*notes) | {"summary": self.summary}
+
+    @cached_property
+    def _holders(self) -> np.ndarray:
+        """Values by people in order of acceptance, eight people to a byte."""
+        return np.packbits(self.market.attributes.held[self.market.by_acceptance].T.toarray(order="C"), axis=1)
+
+
+class SendingRules(Rules):
+    criterion = "SA"
+
+
+class ReceivingRules(Rules):
+    criterion = "RA"
+
+
+class SuccessRateRules(Rules):
+    criterion = "SR"
+
+
+def _summary(book: Rulebook, senders: np.ndarray, held_out: History, fitting: History) -> dict[str, float | None]:
+    rules = book.rule_of[senders]
+    return {
+        "rules": len(book),
+        "senders_per_rule": float(ratio(book.senders.sum(), len(book))),
+        "conditions_per_rule": float(ratio(book.conditions.nnz, len(book))),
+        "coverage": float(ratio((rules >= 0).sum(), len(senders))),
+        "held_out_contacts": len(fitting),
+        "success_rate": fitting.success_rate if len(fitting) else None,
+        "base_rate": held_out.success_rate if len(held_out) else None,
+    }
