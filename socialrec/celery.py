@@ -27,6 +27,7 @@ else:
     folder = settings.HOME / "broker"
     folder.mkdir(exist_ok=True)
     app.conf.update(
+        broker_url="filesystem://localhost",
         broker_transport="socialrec.jobs.broker:Transport",
         broker_transport_options={
             **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(folder)),

@@ -10,6 +10,8 @@ class PageId(StringConverter):
     """An id in a page's address, escaped twice so that neither browser nor server reads it as a path."""
 
     def to_python(self, value: str) -> str:
+        if "%00" in value:
+            raise ValueError("No id holds the null character.")
         return unquote(value)
 
     def to_url(self, value: str) -> str:

@@ -1,11 +1,14 @@
 """Settings. All that a deployment changes comes from the environment."""
 
+from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 
 import environ
 import platformdirs
+from django.http.request import split_domain_port
 
+from socialrec.addresses import origin
 from socialrec.home import secret_key
 
 env = environ.Env()
@@ -14,10 +17,23 @@ HOME = Path(env.str("SOCIALREC_HOME", default=platformdirs.user_data_dir("social
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = env.str("SOCIALREC_SECRET_KEY", default="") or secret_key(HOME)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ROOT_URLCONF = "socialrec.urls"
 # The address that other devices use; empty while the server is for this machine alone.
-PUBLIC_URL = env.str("SOCIALREC_PUBLIC_URL", default="")
+PUBLIC_URL = origin(env.str("SOCIALREC_PUBLIC_URL", default=""))
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SOCIALREC_HOSTS", default=[])]
+if PUBLIC_URL:
+    scheme, _, public_host = PUBLIC_URL.partition("://")
+    ALLOWED_HOSTS.append(split_domain_port(public_host)[0])
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+    if scheme == "https":
+        # A proxy in front ends the TLS.
+        SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+        SECURE_SSL_HOST = public_host
+        SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+        SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+        # Under the year that browsers ask before they preload a site, so that nothing here is hard to undo.
+        SECURE_HSTS_SECONDS = 30 * 24 * 3600
+        SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 # A model on the Hugging Face hub, a copied model folder, a word2vec file, or "none".
 WORD_VECTORS = env.str("SOCIALREC_VECTORS", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 
@@ -37,6 +53,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "axes",
     "bootstrap",
     "django_htmx",
     "lucide",
@@ -46,6 +63,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "socialrec.middleware.guard",
+    "socialrec.middleware.token_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
@@ -55,6 +74,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
     {
@@ -74,31 +94,77 @@ TEMPLATES = [
 ]
 
 DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{HOME / 'socialrec.sqlite3'}")}
+DATABASES["default"]["CONN_MAX_AGE"] = None
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
+else:
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 MEDIA_ROOT = HOME / "files"
 
 REDIS_URL = env.str("REDIS_URL", default="")
 # A job whose worker is silent for twice this long goes to another.
 JOB_LEASE_SECONDS = env.float("SOCIALREC_LEASE_SECONDS", default=20)
+# Each worker sends these Celery tasks once a minute.
+PERIODIC_TASKS = ["scoring.rescore_due"]
 
+# For each token, in each web process. 0 lifts the limit.
+API_REQUESTS_PER_MINUTE = env.int("SOCIALREC_REQUESTS_PER_MINUTE", default=60_000)
+# Of a JSON body or a form. Uploaded files have their own limit.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
         "socialrec.accounts.authentication.HashedTokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PARSER_CLASSES": ["socialrec.api.json.Parser"],
+    "DEFAULT_RENDERER_CLASSES": ["socialrec.api.json.Renderer"],
+    "DEFAULT_PAGINATION_CLASS": "socialrec.api.paging.KeysetPagination",
+    "DEFAULT_THROTTLE_CLASSES": ["socialrec.api.throttling.PerMinute"],
+    "DEFAULT_SCHEMA_CLASS": "socialrec.api.schema.AutoSchema",
     "EXCEPTION_HANDLER": "drf_standardized_errors.handler.exception_handler",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
     "URL_FORMAT_OVERRIDE": None,
+}
+DRF_STANDARDIZED_ERRORS = {"EXCEPTION_HANDLER_CLASS": "socialrec.api.errors.ExceptionHandler"}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "socialrec",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": r"/api/v1(/datasets/\{dataset\}(?=/.))?",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    # Without the hook that gives each set of choices a name, two fields of one name cannot clash.
+    "POSTPROCESSING_HOOKS": [],
+}
+
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "UserAttributeSimilarity")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# By both together, since a whole team may come through one address.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_LOCKOUT_TEMPLATE = "accounts/locked_out.html"
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+
+# With DEBUG off, Django would only send its errors by e-mail.
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain", "level": "WARNING"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": []}, "django.request": {"level": "ERROR"}},
 }
 
 STATIC_URL = "/static/"
@@ -109,7 +175,8 @@ LANGUAGE_CODE = "en"
 LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
 TIME_ZONE = "UTC"
 LOGIN_URL = "login"
-LOGIN_REDIRECT_URL = "datasets"
+LOGIN_REDIRECT_URL = "/"
+LOGOUT_REDIRECT_URL = "login"
 
 # Packages later in the flow add their tables here, so that `datasets` need not import them.
 EXTRA_TABLES: list[str] = []

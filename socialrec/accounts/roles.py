@@ -1,7 +1,8 @@
-"""Looking up and granting roles."""
+"""Looking up and granting access."""
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
+from django.utils.crypto import get_random_string
 
 from socialrec.accounts.models import Membership, Role
 from socialrec.datasets.models import Dataset
@@ -26,3 +27,11 @@ def role_of(account: User | AnonymousUser, dataset: Dataset) -> Role | None:
 def grant(account: User, dataset: Dataset, role: Role) -> None:
     """Give the account this role, in place of any other."""
     Membership.objects.update_or_create(account=account, dataset=dataset, defaults={"role": role})
+
+
+def set_new_password(account: User) -> str:
+    """Generate the account's password and return it. It has 78 bits, and no characters that look alike."""
+    password = "-".join(get_random_string(4, "abcdefghjkmnpqrstuvwxyz2345679") for _ in range(4))
+    account.set_password(password)
+    account.save()
+    return password

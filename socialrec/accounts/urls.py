@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.contrib.auth import views as auth
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from socialrec.accounts import views
+
+urlpatterns = [
+    path("sign-in/", auth.LoginView.as_view(), name="login"),
+    path("sign-out/", auth.LogoutView.as_view(), name="logout"),
+    path("account/password/", views.PasswordChange.as_view(), name="password_change"),
+]

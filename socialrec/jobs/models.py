@@ -88,6 +88,11 @@ class Job(models.Model):
         return self.status not in (Status.QUEUED, Status.RUNNING)
 
     @property
+    def seconds(self) -> float | None:
+        """How long the last attempt took."""
+        return (self.finished_at - self.started_at).total_seconds() if self.started_at and self.finished_at else None
+
+    @property
     def retryable(self) -> bool:
         return self.status in (Status.FAILED, Status.CANCELLED)
 

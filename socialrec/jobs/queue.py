@@ -13,6 +13,8 @@ from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import ATTEMPTS, WHOLE_JOB, Job, Status, lease_end
 
 logger = logging.getLogger(__name__)
+TOO_LATE_TO_CANCEL = "The job has already ended or published its work."
+NOTHING_TO_RETRY = "Only a job that failed or was cancelled can be retried."
 
 
 def create(task: str, dataset: Dataset, title: str, params: dict[str, Any], **fields: Any) -> Job:

@@ -30,7 +30,7 @@ def job_task(name: str, exclusive: bool = False) -> Callable[[Work], Task]:
 
     def register(work: Work) -> Task:
         def run(job_id: int, listener: Listener | None = None) -> None:
-            if job := _claim(job_id, exclusive):
+            if job := _claim(job_id, name, exclusive):
                 # If the database is away at the end, the lease runs out and the sweeper takes over.
                 with suppress(JobLost, OperationalError, InterfaceError):
                     _attempt(work, Attempt(job, listener))
@@ -45,10 +45,10 @@ def process_name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
-def _claim(job_id: int, exclusive: bool) -> Job | None:
+def _claim(job_id: int, task: str, exclusive: bool) -> Job | None:
     """Take the job, unless it has been taken, has ended, or must wait for another exclusive job."""
     with suppress(IntegrityError), transaction.atomic():
-        claimed = Job.objects.filter(pk=job_id, status=Status.QUEUED).update(
+        claimed = Job.objects.filter(pk=job_id, task=task, status=Status.QUEUED).update(
             status=Status.RUNNING,
             attempt=F("attempt") + 1,
             exclusive=exclusive,

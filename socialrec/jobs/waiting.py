@@ -12,8 +12,8 @@ from django.contrib.auth.models import User
 from socialrec.celery import app
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.attempt import Attempt, JobError, Listener
-from socialrec.jobs.models import Job, Status, Worker
-from socialrec.jobs.queue import announce, cancel, cancel_parts, create, submit
+from socialrec.jobs.models import ATTEMPTS, Job, Status, Worker
+from socialrec.jobs.queue import announce, cancel, cancel_parts, create, send
 from socialrec.jobs.sweeping import sweep
 
 POLL_SECONDS = 0.1
@@ -28,20 +28,19 @@ def run_here(job: Job, listener: Listener | None = None) -> None:
 
 def run_and_wait(task: str, dataset: Dataset, title: str, params: dict[str, Any], account: User | None = None) -> Job:
     """Run a job for a command, with progress on standard error. Raises `JobError` unless it succeeds."""
-    if _workers_share_the_load():
-        job = submit(task, dataset, title, params, account)
-    else:
-        # One attempt only: a command that was killed must not be finished later, behind its user's back.
-        job = create(task, dataset, title, params, account=account, last_attempt=1)
+    shared = bool(settings.REDIS_URL) and Worker.any_running()
+    # Here it gets one attempt: a command that was killed must not be finished later, behind its user's back.
+    job = create(task, dataset, title, params, account=account, last_attempt=ATTEMPTS if shared else 1)
+    shared = shared and send(task, job.pk)
     printer = ProgressPrinter()
     try:
         while True:
-            if job.status == Status.QUEUED and not _workers_share_the_load():
+            if job.status == Status.QUEUED and not (shared and Worker.any_running()):
                 run_here(job, printer)
             job.refresh_from_db()
             if job.finished:
                 break
-            printer(job.progress, "Waiting for another job to end" if job.status == Status.QUEUED else job.message)
+            printer(job.progress, "Waiting for its turn" if job.status == Status.QUEUED else job.message)
             sweep()
             time.sleep(POLL_SECONDS)
     except KeyboardInterrupt:
@@ -91,10 +90,6 @@ class ProgressPrinter:
         if message and message != self.message and time.monotonic() >= self.quiet_until:
             self.message, self.quiet_until = message, time.monotonic() + 0.3
             print(f"{share:4.0%} {message}", file=sys.stderr)
-
-
-def _workers_share_the_load() -> bool:
-    return bool(settings.REDIS_URL) and Worker.any_running()
 
 
 def _require_success(job: Job) -> None:

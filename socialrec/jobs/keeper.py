@@ -1,0 +1,51 @@
+"""What runs beside each worker: its sign of life, the sweeper and the clock of the periodic tasks."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models.functions import Now
+
+from socialrec.jobs.models import Worker, lease_end
+from socialrec.jobs.queue import send
+from socialrec.jobs.running import process_name
+from socialrec.jobs.sweeping import sweep
+
+logger = logging.getLogger(__name__)
+PERIOD_SECONDS = 60
+
+
+@contextmanager
+def keeping() -> Iterator[None]:
+    """In a thread, so that a busy database never delays Ctrl-C."""
+    done = threading.Event()
+    keeper = threading.Thread(target=_keep, args=[done], daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        done.set()
+        keeper.join(timeout=2)
+
+
+def _keep(done: threading.Event) -> None:
+    tick_at = time.monotonic() + settings.JOB_LEASE_SECONDS
+    while not done.is_set():
+        try:
+            Worker.objects.filter(lease_until__lt=Now()).delete()
+            Worker.objects.update_or_create(name=process_name(), defaults={"lease_until": lease_end()})
+            sweep()
+        except Error as error:
+            logger.warning("The sweeper could not use the database: %s", error)
+            connection.close()
+        if time.monotonic() >= tick_at:
+            tick_at = time.monotonic() + PERIOD_SECONDS
+            for task in settings.PERIODIC_TASKS:
+                send(task)
+        done.wait(settings.JOB_LEASE_SECONDS / 5)
+    with suppress(Error):
+        Worker.objects.filter(name=process_name()).delete()

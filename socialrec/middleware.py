@@ -1,0 +1,45 @@
+"""What every request passes through, before Django's own middleware."""
+
+from collections.abc import Callable
+
+from django.core.exceptions import BadRequest
+from django.http import HttpRequest
+from django.http.response import HttpResponseBase
+from django.urls import Resolver404, resolve
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+# plotly.js and Swagger UI write their own styles, and draw with data and blob addresses. No script may be inline.
+CONTENT_SECURITY_POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
+    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def guard(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        # PostgreSQL cannot even compare text that holds one.
+        if "\0" in request.path_info or "%00" in request.META.get("QUERY_STRING", ""):
+            raise BadRequest("An address may not hold the null character.")
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
+        return response
+
+    return middleware
+
+
+def token_shortcut(get_response: Handler) -> Handler:
+    """Take a call with a token straight to its endpoint: sessions, CSRF, languages and messages are for browsers."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        authorization = request.META.get("HTTP_AUTHORIZATION", "")
+        if not (authorization.startswith("Token ") and request.path_info.startswith("/api/v1/")):
+            return get_response(request)
+        try:
+            match = request.resolver_match = resolve(request.path_info)
+        except Resolver404:
+            return get_response(request)
+        response = match.func(request, *match.args, **match.kwargs)
+        return response.render() if hasattr(response, "render") else response
+
+    return middleware

@@ -1,0 +1,47 @@
+"""The processes that the supervisor starts: `python -m socialrec.serving.child web|worker SETTINGS_AS_JSON`."""
+
+import json
+import os
+import signal
+import sys
+import threading
+import warnings
+
+
+def web(host: str, port: int, processes: int, threads: int) -> None:
+    from granian.constants import Interfaces
+    from granian.log import LogLevels
+    from granian.server import Server
+
+    Server(
+        "socialrec.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=processes,
+        blocking_threads=threads,
+        respawn_failed_workers=True,
+        log_level=LogLevels.error,
+    ).serve()
+
+
+def worker(concurrency: int) -> None:
+    # Celery would check the whole site first, and so load every view into every worker.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
+    # Its warning to root names an option that we do not have.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
+    from socialrec.celery import app
+
+    app.start(["--quiet", "worker", f"--concurrency={concurrency}", "--without-gossip", "--without-heartbeat"])
+
+
+def die_with_supervisor() -> None:
+    """Standard input is a pipe that closes when the supervisor ends, even by SIGKILL."""
+    os.read(sys.stdin.fileno(), 1)
+    os.killpg(0, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    threading.Thread(target=die_with_supervisor, daemon=True).start()
+    run = web if sys.argv[1] == "web" else worker
+    run(**json.loads(sys.argv[2]))

@@ -1,0 +1,45 @@
+"""Tests that need a program which pip cannot install.
+
+Where one is missing its tests are left out, and the summary says so. With CI set, a missing program is an error.
+"""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+
+def postgres_program(name):
+    """Debian keeps the server's programs off the PATH."""
+    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
+    return shutil.which(name, path=os.pathsep.join(folders))
+
+
+# By the name of the fixture that runs the program.
+MISSING = {
+    fixture
+    for fixture, program in {
+        "chromium": shutil.which("chromium") or shutil.which("chromium-browser"),
+        "curl": shutil.which("curl"),
+        "postgres": postgres_program("initdb"),
+        "redis": shutil.which("redis-server"),
+    }.items()
+    if not program
+}
+
+
+def pytest_configure():
+    if MISSING and os.environ.get("CI"):
+        raise pytest.UsageError(f"CI runs every test, but these are not installed: {', '.join(sorted(MISSING))}")
+
+
+def pytest_collection_modifyitems(config, items):
+    if left_out := [item for item in items if MISSING.intersection(getattr(item, "fixturenames", ()))]:
+        config.hook.pytest_deselected(items=left_out)
+        items[:] = [item for item in items if item not in left_out]
+
+
+def pytest_terminal_summary(terminalreporter):
+    if MISSING:
+        terminalreporter.write_line(f"Not installed, so their tests were left out: {', '.join(sorted(MISSING))}")
