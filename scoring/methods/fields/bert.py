@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, groupby
+from itertools import chain, groupby, repeat
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,6 @@ from tokenizers import Tokenizer, Truncation
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 MAX_TOKENS = 64
 BATCH_TOKENS = 512
-# BLAS rounds differently in a partly filled tile. With whole tiles, a text's vector does not depend on its batch.
-TILE = 64
 
 
 class Bert:
@@ -39,20 +37,23 @@ class Bert:
         )
         return [encoding.ids for encoding in encodings]
 
-    def encode(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
-        """The mean of each text's last hidden states."""
+    def encode(self, texts: Sequence[str], threads: int = 1, precision: type = np.float64) -> np.ndarray:
+        """The mean of each text's last hidden states.
+
+        Single precision is twice as fast, but BLAS's rounding then lets a vector depend visibly on its batch.
+        """
         tokens = self.tokenize(texts)
         order = np.argsort([len(ids) for ids in tokens], kind="stable")
         with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-            vectors = np.concatenate(list(pool.map(self._forward, _batches([tokens[i] for i in order]))))
+            batches = _batches([tokens[i] for i in order])
+            vectors = np.concatenate(list(pool.map(self._forward, batches, repeat(precision))))
         return vectors[np.argsort(order)]
 
-    def _forward(self, texts: list[list[int]]) -> np.ndarray:
+    def _forward(self, texts: list[list[int]], precision: type) -> np.ndarray:
         """The texts lie end to end in one matrix, so none is padded to the length of another."""
         lengths = [len(ids) for ids in texts]
-        filler = [0] * (-sum(lengths) % TILE)
-        states = self.token_table[[*chain(*texts), *filler]]
-        states += self.weights["embeddings.position_embeddings.weight"][[*chain(*map(range, lengths)), *filler]]
+        states = self.token_table[[*chain(*texts)]].astype(precision)
+        states += self.weights["embeddings.position_embeddings.weight"][[*chain(*map(range, lengths))]]
         states += self.weights["embeddings.token_type_embeddings.weight"][0]
         states = self._normalise(states, "embeddings")
         for number in range(self.config["num_hidden_layers"]):
@@ -61,12 +62,12 @@ class Bert:
             states = self._normalise(states + attended, f"{layer}.attention.output")
             widened = _gelu(self._dense(states, f"{layer}.intermediate.dense"))
             states = self._normalise(states + self._dense(widened, f"{layer}.output.dense"), f"{layer}.output")
-        return np.stack([own.mean(axis=0) for own in np.split(states, np.cumsum(lengths))[:-1]])
+        return np.stack([own.sum(axis=0) / max(len(own), 1) for own in np.split(states, np.cumsum(lengths))[:-1]])
 
     def _attend(self, states: np.ndarray, lengths: list[int], layer: str) -> np.ndarray:
         projections = [self._dense(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
         attended, start = np.zeros_like(states), 0
-        for length, alike in groupby(lengths):
+        for length, alike in groupby(filter(None, lengths)):
             shape = (len(list(alike)), length, self.config["num_attention_heads"], -1)
             rows = slice(start, start := start + shape[0] * length)
             query, key, value = (part[rows].reshape(shape).swapaxes(1, 2) for part in projections)

@@ -1,0 +1,169 @@
+import hashlib
+import shutil
+import socket
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+from huggingface_hub import constants
+from scipy.special import erf, softmax
+
+from scoring.methods.base import CannotFit, Context
+from scoring.methods.fields import pretrained
+from scoring.methods.fields.bert import Bert
+from scoring.methods.fields.cache import encoded_once
+from scoring.methods.fields.three_way import ThreeWay, Thresholds
+from scoring.methods.fields.topics import BUILT_IN_WORDS
+from scoring.methods.fields.vectors import unit
+from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields
+
+SENTENCES = ["sushi", "football referee hotel", "dinner cake", "senate", "job " * 100]
+
+
+def fit(word_vectors, **context):
+    return ThreeWay.fit(community(["sushi"]), Thresholds(), Context(word_vectors=str(word_vectors), **context))
+
+
+def textbook_bert(weights, ids):
+    def dense(x, name):
+        return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+
+    def norm(x, name):
+        x = (x - x.mean(1, keepdims=True)) / x.std(1, keepdims=True)
+        return x * weights[f"{name}.LayerNorm.weight"] + weights[f"{name}.LayerNorm.bias"]
+
+    word, position, kind = (weights[f"embeddings.{n}_embeddings.weight"] for n in ("word", "position", "token_type"))
+    x = norm(word[ids].astype(float) + position[: len(ids)] + kind[0], "embeddings")
+    for layer in (f"encoder.layer.{number}" for number in range(LAYERS)):
+        heads = (np.hsplit(dense(x, f"{layer}.attention.self.{part}"), HEADS) for part in ("query", "key", "value"))
+        seen = np.hstack(
+            [softmax(q @ k.T / (WIDTH / HEADS) ** 0.5, axis=1) @ v for q, k, v in zip(*heads, strict=True)]
+        )
+        x = norm(x + dense(seen, f"{layer}.attention.output.dense"), f"{layer}.attention.output")
+        wide = dense(x, f"{layer}.intermediate.dense")
+        x = norm(x + dense(wide * (1 + erf(wide / 2**0.5)) / 2, f"{layer}.output.dense"), f"{layer}.output")
+    return x.mean(axis=0)
+
+
+def test_the_forward_pass_equals_the_textbook_one(model):
+    bert = Bert(model)
+    expected = [textbook_bert(bert.weights, ids) for ids in bert.tokenize(SENTENCES)]
+    np.testing.assert_allclose(bert.encode(SENTENCES), expected, atol=1e-3)
+
+
+def test_a_vector_does_not_depend_on_its_batch(model):
+    bert = Bert(model)
+    together = bert.encode(SENTENCES * 20, threads=2)
+    alone = np.concatenate([bert.encode([text]) for text in SENTENCES])
+    np.testing.assert_allclose(together[: len(SENTENCES)], alone, atol=1e-13, rtol=0)
+
+
+def test_rare_words_are_estimated_from_the_token_table(model, monkeypatch):
+    monkeypatch.setattr(pretrained, "ENCODED_WORDS", len(BUILT_IN_WORDS))
+    encoder = pretrained.Encoder("tiny", model, threads=1)
+    estimated = encoder.vocabulary([*BUILT_IN_WORDS, "sushi", "referee"], lambda share: None)[-2:]
+    assert (np.sum(unit(estimated) * unit(encoder.encode(["sushi", "referee"])), axis=1) > 0.95).all()
+
+
+def test_racing_users_of_one_store_agree_and_leave_nothing_to_encode(tmp_path):
+    texts = [str(number) for number in range(2500)]
+
+    def read(encode):
+        return encoded_once(tmp_path / "store.sqlite3", texts, encode)
+
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(read, [lambda batch: np.array(batch, float)[:, None] / 7] * 4))
+    stored = read(encode=None)
+    np.testing.assert_allclose(stored[:, 0], np.arange(2500) / 7, rtol=1e-3)
+    assert all((result == stored).all() for result in results)
+
+
+@pytest.mark.parametrize("name", ["words.txt", "words.bin", "words.bin.gz"])
+def test_a_word2vec_file_gives_the_vectors(name, model, tmp_path):
+    words = [*BUILT_IN_WORDS, "sushi"]
+    vectors = KeyedVectors(WIDTH)
+    vectors.add_vectors(words, Bert(model).encode(words))
+    vectors.save_word2vec_format(str(tmp_path / name), binary=".bin" in name)
+    assert positive_fields(fit(tmp_path / name)) == [{"diet"}]
+
+
+def test_unusable_vectors_are_named_with_the_cause(model, tmp_path):
+    with pytest.raises(CannotFit, match="There are no word vectors at"):
+        fit(tmp_path / "absent")
+    with pytest.raises(CannotFit, match="is not in word2vec's text format"):
+        fit(model / "config.json")
+    copy = shutil.copytree(model, tmp_path / "copy")
+    (copy / "model.safetensors").write_text("cut short")
+    with pytest.raises(CannotFit, match="The model copy cannot be used"):
+        fit(copy)
+    (copy / "tokenizer.json").unlink()
+    with pytest.raises(CannotFit, match=r"lacks tokenizer\.json"):
+        fit(copy)
+
+
+@pytest.fixture
+def use_hub(tmp_path, monkeypatch):
+    """Does what `HF_ENDPOINT` does, which the hub's client reads only when it is imported."""
+
+    def use(port):
+        endpoint = f"http://127.0.0.1:{port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+
+    return use
+
+
+@pytest.fixture
+def mirror(model, use_hub):
+    """A hub on the loopback that has the model `tiny/model`. It lists the requests that it gets."""
+    requests = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.content = (model / self.path.rpartition("/")[2]).read_bytes()
+            self.send_response(200 if self.path.startswith("/tiny/model/") else 403)
+            self.send_header("X-Repo-Commit", "a" * 40)
+            self.send_header("ETag", hashlib.sha256(self.content).hexdigest())
+            self.send_header("Content-Length", str(len(self.content)))
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(self.content)
+
+        def log_message(self, *arguments):
+            requests.append(self.path)
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        use_hub(server.server_port)
+        yield requests
+        server.shutdown()
+
+
+def test_a_model_is_downloaded_once_with_progress(mirror):
+    messages = []
+    placement = fit("tiny/model", progress=lambda share, message: messages.append(message))
+    assert positive_fields(placement) == [{"diet"}]
+    assert any(message.startswith("Downloading tiny/model") for message in messages)
+    mirror.clear()
+    assert (fit("tiny/model").scores == placement.scores).all()
+    assert mirror == []
+
+
+def test_a_refused_model_leaves_the_seed_words_after_one_request(mirror):
+    report = fit("other/model").report()
+    assert (report["vectors"], len(mirror)) == ("seeds", 1)
+    assert report["notes"][0] == "other/model is not on this machine and could not be downloaded."
+
+
+def test_an_unreachable_hub_leaves_the_seed_words(use_hub):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        use_hub(deaf.getsockname()[1])
+        assert fit("tiny/model").report()["vectors"] == "seeds"
