@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoring.methods.catalogue import Task
+from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
@@ -18,7 +18,43 @@ TASK = Task(
     title="Friends",
     tables=("friendships", "follows", "posts", "interactions", "tie_scores", "blocks"),
     needs=_needs,
-    entries=(),
+    entries=(
+        MethodEntry(
+            "afp-ih",
+            "afp_ih.AfpIh",
+            "published",
+            "AFP-IH",
+            "Interactions weighted by activity field and habit, common friends, and the likeness of posts.",
+            upstream="three-way",
+        ),
+        MethodEntry(
+            "afp-ih-1",
+            "ablations.WithoutFieldPreference",
+            "ablation",
+            "AFP-IH-1",
+            "AFP-IH with every field weighted alike, and posts compared by their words.",
+            upstream="three-way",
+        ),
+        MethodEntry(
+            "afp-ih-2",
+            "ablations.WithoutHabit",
+            "ablation",
+            "AFP-IH-2",
+            "AFP-IH with every type of interaction weighted alike.",
+            upstream="three-way",
+        ),
+        MethodEntry(
+            "afp-ih-3",
+            "ablations.WithoutBoundary",
+            "ablation",
+            "AFP-IH-3",
+            "AFP-IH with each document in one field, and no boundary region.",
+            upstream="three-way",
+        ),
+        MethodEntry(
+            "count", "count.Count", "baseline", "Count", "How many interactions the person began with each friend."
+        ),
+    ),
     candidates="users",
     depth=5000,
     upstream="fields",
