@@ -6,9 +6,11 @@ number is raised. So rows are always read through `Model.objects.of(dataset)`.
 
 from typing import Any, Self, TypeVar
 
+from django.core.validators import MinValueValidator
 from django.db import models
 
 ID_LENGTH = 255
+NOT_NEGATIVE = [MinValueValidator(0)]
 
 
 class Dataset(models.Model):
@@ -16,6 +18,7 @@ class Dataset(models.Model):
     revision = models.IntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(null=True, editable=False)
     counts = models.JSONField(default=dict, editable=False, help_text="Rows per table, kept up by every write.")
+    staging = models.BooleanField(default=False, editable=False, help_text="There may be unpublished rows.")
     generated = models.BooleanField(default=False, help_text="The data was generated, and describes no real people.")
     reasons_name_people = models.BooleanField(default=True, help_text="When off, reasons give counts, not names.")
     rescore_hours = models.PositiveIntegerField(
@@ -27,6 +30,13 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def save(self, **options: Any) -> None:  # type: ignore[override]
+        """Saves the settings alone. Writing back a stale revision would hide the rows imported since."""
+        if not self._state.adding:
+            settings = [field.name for field in self._meta.concrete_fields if field.editable and not field.primary_key]
+            options.setdefault("update_fields", settings)
+        super().save(**options)
 
 
 RowType = TypeVar("RowType", bound="Row")
@@ -51,6 +61,10 @@ def index(*columns: str) -> models.Index:
     return models.Index(fields=["dataset", *columns])
 
 
+HAS_TEXT = models.Q(text__gt="")
+WRITTEN_INDEX = models.Index(fields=["dataset", "revision"], condition=HAS_TEXT, name="datasets_interaction_written")
+
+
 class Row(models.Model):
     dataset = reference(Dataset)
     revision = models.IntegerField(default=0, editable=False)
@@ -61,14 +75,20 @@ class Row(models.Model):
         abstract = True
 
 
+def key_fields(model: type[Row]) -> "list[models.Field[Any, Any]]":
+    """The fields of a table's unique index, beginning with `dataset`."""
+    by_name = {field.name: field for field in model._meta.concrete_fields}
+    return [by_name[name] for name in model._meta.total_unique_constraints[0].fields]
+
+
 class Person(Row):
     key = models.CharField("id", max_length=ID_LENGTH)
     name = models.TextField(blank=True)
     active = models.BooleanField(default=True)
     joined = models.DateTimeField(null=True, blank=True)
-    fans = models.IntegerField(null=True, blank=True)
-    elite_years = models.IntegerField(null=True, blank=True)
-    compliments = models.IntegerField(null=True, blank=True)
+    fans = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
+    elite_years = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
+    compliments = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
     profile = models.JSONField(default=dict, blank=True, help_text="Attribute to text; a bar joins several values.")
 
     class Meta:
@@ -91,7 +111,11 @@ class Link(Row):
 
 
 class Friendship(Link):
-    """Mutual, and stored once per pair."""
+    """Mutual, and stored once per pair, with the lower id first."""
+
+    def clean(self) -> None:
+        if self.user_id and self.friend_id and self.user.key > self.friend.key:
+            self.user, self.friend = self.friend, self.user
 
 
 class Follow(Link):
@@ -122,12 +146,12 @@ class Interaction(Row):
     text = models.TextField(blank=True)
     post = models.CharField(max_length=ID_LENGTH, blank=True)
     time = models.DateTimeField(null=True, blank=True)
-    count = models.IntegerField(default=1)
+    count = models.IntegerField(default=1, validators=NOT_NEGATIVE)
     weight = models.FloatField(null=True, blank=True)
 
     class Meta:
         constraints = [unique("key")]
-        indexes = [index("user", "to_user"), index("to_user")]
+        indexes = [index("user", "to_user"), index("to_user"), WRITTEN_INDEX]
 
     def __str__(self) -> str:
         return self.key
@@ -153,8 +177,8 @@ class Rating(Row):
     item = reference(Item)
     rating = models.FloatField(null=True, blank=True, help_text="Empty for a play or a purchase.")
     time = models.DateTimeField(null=True, blank=True)
-    helpful_votes = models.IntegerField(null=True, blank=True)
-    total_votes = models.IntegerField(null=True, blank=True)
+    helpful_votes = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
+    total_votes = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
 
     class Meta:
         constraints = [unique("user", "item")]

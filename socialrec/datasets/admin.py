@@ -1,0 +1,110 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.text import Truncator
+
+from socialrec.datasets import models
+from socialrec.datasets.admin_base import RowAdmin
+from socialrec.datasets.erasing import delete_item, erase_person
+
+EXCERPT = 80
+
+
+@admin.register(models.Dataset)
+class DatasetAdmin(admin.ModelAdmin):
+    list_display = ["name", "people", "revision", "changed_at", "generated"]
+    list_filter = ["generated", "reasons_name_people"]
+    search_fields = ["name"]
+    readonly_fields = ["revision", "changed_at", "counts"]
+    actions = None
+
+    def people(self, dataset: models.Dataset) -> int:
+        return dataset.counts.get("users", 0)
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> Any:
+        """Django's page would list every row, and delete them in one transaction."""
+        if dataset := self.get_object(request, object_id):
+            return redirect("dataset-delete", dataset.name)
+        return super().delete_view(request, object_id, extra_context)
+
+
+class CatalogueAdmin(RowAdmin):
+    search_fields = ["key", "name"]
+    search_help_text = "An exact id, or part of a name."
+
+    def get_deleted_objects(self, rows: QuerySet[Any] | Any, request: HttpRequest) -> Any:
+        """Django would look for the rows that go too by scanning every table."""
+        going = [f"{row}, with every row and label that refers to it" for row in rows]
+        return going, {self.opts.verbose_name_plural: len(going)}, set(), []
+
+
+@admin.register(models.Person)
+class PersonAdmin(CatalogueAdmin):
+    list_display = ["key", "name", "active", "joined", "dataset"]
+    list_filter = ["dataset", "active"]
+
+    def delete_model(self, request: HttpRequest, row: models.Person) -> None:
+        erase_person(row.dataset, row)
+
+
+@admin.register(models.Item)
+class ItemAdmin(CatalogueAdmin):
+    list_display = ["key", "name", "category", "owner", "hidden", "dataset"]
+    list_filter = ["dataset", "hidden"]
+
+    def delete_model(self, request: HttpRequest, row: models.Item) -> None:
+        delete_item(row.dataset, row)
+
+
+class PeopleRowAdmin(RowAdmin):
+    search_help_text = "An exact id."
+
+    @admin.display(description="text")
+    def excerpt(self, row: models.Post | models.Interaction) -> str:
+        return Truncator(row.text).chars(EXCERPT)
+
+
+@admin.register(models.Friendship, models.Follow)
+class LinkAdmin(PeopleRowAdmin):
+    list_display = ["id", "user", "friend", "weight", "dataset"]
+    search_fields = ["user", "friend"]
+
+
+@admin.register(models.Post)
+class PostAdmin(PeopleRowAdmin):
+    list_display = ["key", "user", "excerpt", "time", "dataset"]
+    search_fields = ["key", "user"]
+
+
+@admin.register(models.Interaction)
+class InteractionAdmin(PeopleRowAdmin):
+    list_display = ["key", "user", "to_user", "type", "excerpt", "count", "time", "dataset"]
+    search_fields = ["key", "user", "to_user"]
+
+
+@admin.register(models.Rating)
+class RatingAdmin(PeopleRowAdmin):
+    list_display = ["id", "user", "item", "rating", "time", "dataset"]
+    search_fields = ["user", "item"]
+
+
+@admin.register(models.Contact)
+class ContactAdmin(PeopleRowAdmin):
+    list_display = ["id", "sender", "recipient", "reply", "time", "dataset"]
+    list_filter = ["dataset", "reply"]
+    search_fields = ["sender", "recipient"]
+
+
+@admin.register(models.Block)
+class BlockAdmin(PeopleRowAdmin):
+    list_display = ["id", "user", "other", "dataset"]
+    search_fields = ["user", "other"]
+
+
+@admin.register(models.Field)
+class FieldAdmin(RowAdmin):
+    list_display = ["name", "seeds", "dataset"]
+    search_fields = ["name", "seeds"]

@@ -1,0 +1,144 @@
+"""Admin classes that stay quick on tables of many millions of rows."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.admin.utils import unquote
+from django.core.paginator import Paginator
+from django.db.models import Q, QuerySet
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.models import Dataset, Row, key_fields
+from socialrec.datasets.revisions import sole_writer
+from socialrec.datasets.snapshots import snapshot
+from socialrec.datasets.writing import changing
+
+COUNTED_ROWS = 10_000
+
+
+class CappedPaginator(Paginator):
+    @cached_property
+    def count(self) -> int:
+        return self.object_list.order_by().values("pk")[:COUNTED_ROWS].count()  # type: ignore[attr-defined]
+
+
+class QuickAdmin(admin.ModelAdmin):
+    """For any model. It never counts or sorts a whole table, and shows no drop-down of people or items."""
+
+    paginator = CappedPaginator
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    sortable_by = ()
+    ordering = ["-pk"]
+    list_per_page = 50
+
+    def __init__(self, model: Any, admin_site: admin.AdminSite) -> None:
+        super().__init__(model, admin_site)
+        references = [f.name for f in model._meta.fields if f.is_relation and issubclass(f.related_model, Row)]
+        self.raw_id_fields = [*self.raw_id_fields, *references]  # type: ignore[misc]
+
+
+class RowForm(ModelForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in ("dataset", "key"):
+            if self.instance.pk and name in self.fields:
+                self.fields[name].disabled = True
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        dataset = self.cleaned_data.get("dataset")
+        for name, value in list(self.cleaned_data.items()):
+            if isinstance(value, Row) and dataset and (value.dataset != dataset or value.revision > dataset.revision):
+                self.add_error(name, f"{value} is not in the dataset {dataset}.")
+        return self.cleaned_data
+
+
+class RowAdmin(QuickAdmin):
+    """For a dataset's tables. Edits go through `changing`.
+
+    In `search_fields`, a reference finds the person or item with exactly that id, and a field of the row's key must
+    match exactly too: both use the indexes. Any other field is searched for the words, by a scan.
+    """
+
+    form = RowForm
+    list_filter: Any = ["dataset"]
+    list_select_related = ()  # a join might lead the planner away from the index
+
+    def get_ordering(self, request: HttpRequest) -> list[str]:
+        return [field.attname for field in key_fields(self.model)]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        references = [field.name for field in self.opts.fields if field.is_relation]
+        rows = super().get_queryset(request).prefetch_related(*references)
+        for dataset in Dataset.objects.filter(staging=True):
+            rows = rows.exclude(dataset=dataset, revision__gt=dataset.revision)
+        return rows
+
+    def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[QuerySet[Any], bool]:
+        if not (term := term.strip()):
+            return rows, False
+        datasets = list(Dataset.objects.values_list("pk", flat=True))
+        found = Q(pk__in=[])
+        for field in map(self.opts.get_field, self.search_fields):
+            if field.is_relation:
+                for named in field.related_model.objects.filter(dataset__in=datasets, key=term):  # type: ignore[union-attr]
+                    found |= Q(dataset=named.dataset_id, **{field.name: named})
+            elif field in key_fields(self.model):
+                found |= Q(dataset__in=datasets, **{field.name: term})
+            else:
+                found |= Q(**{f"{field.name}__icontains": term})
+        return rows.filter(found), False
+
+    def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> HttpResponse:
+        return self._guarded(super().changeform_view, request, object_id, *args, **kwargs)
+
+    def delete_view(self, request: HttpRequest, object_id: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        return self._guarded(super().delete_view, request, object_id, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, row: Any, form: Any, change: bool) -> None:
+        with changing(row.dataset):
+            row.save()
+
+    def delete_model(self, request: HttpRequest, row: Any) -> None:
+        with changing(row.dataset):
+            row.delete()
+
+    def delete_queryset(self, request: HttpRequest, rows: QuerySet[Any]) -> None:
+        for row in rows:
+            self.delete_model(request, row)
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        try:
+            return super().changelist_view(request, extra_context)
+        except DatasetBusy as busy:
+            return _try_later(request, busy)
+
+    def _guarded(
+        self, view: Callable[..., HttpResponse], request: HttpRequest, object_id: Any, *args: Any, **kwargs: Any
+    ) -> HttpResponse:
+        """Django opens a transaction around these views, which on SQLite would hold up the import that we wait for."""
+        dataset = self._dataset_to_change(request, object_id)
+        try:
+            with sole_writer(dataset) if dataset else snapshot():
+                return view(request, object_id, *args, **kwargs)
+        except DatasetBusy as busy:
+            return _try_later(request, busy)
+
+    def _dataset_to_change(self, request: HttpRequest, object_id: Any) -> Dataset | None:
+        if request.method != "POST":
+            return None
+        if object_id:
+            return getattr(self.get_object(request, unquote(object_id)), "dataset", None)
+        chosen = request.POST.get("dataset", "")
+        return Dataset.objects.filter(pk=chosen).first() if chosen.isdecimal() else None
+
+
+def _try_later(request: HttpRequest, busy: DatasetBusy) -> HttpResponse:
+    messages.error(request, f"Nothing was saved. {busy}")
+    return redirect(request.get_full_path())

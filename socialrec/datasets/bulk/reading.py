@@ -1,0 +1,94 @@
+"""Rows into frames.
+
+References come as primary keys, times as naive UTC, and a number column that holds a NULL as floats with NaN.
+"""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, models
+from django.db.models.functions import Cast
+
+from socialrec.datasets.bulk import cells
+from socialrec.datasets.bulk.cells import Field, quote
+from socialrec.datasets.models import Dataset, Row, key_fields
+
+FETCHED_ROWS = 10_000
+
+
+def read_frame(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> pd.DataFrame:
+    """The queryset's rows. A column is anything that `values_list` takes by name."""
+    fields = _output_fields(queryset, columns)
+    return _frame(_fetch(queryset, columns, fields), columns, fields)
+
+
+def read_chunks(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """As `read_frame`, a few thousand rows at a time."""
+    fields = _output_fields(queryset, columns)
+    for rows in _fetch(queryset, columns, fields):
+        yield _frame([rows], columns, fields)
+
+
+def find_rows(model: type[Row], dataset: Dataset, keys: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """The dataset's rows, staged ones included, that have these keys. Each key costs one look-up in the index."""
+    keyed_by, fields = cells.fields_of(model, keys.columns), cells.fields_of(model, columns)
+    selected = ", ".join(
+        f"CAST({quote(field.column)} AS text)" if cells.travels_as_text(field) else quote(field.column)
+        for field in fields
+    )
+    matches = " AND ".join(f"{quote(field.column)} = column{n}" for n, field in enumerate(keyed_by, 1))
+    source = f"{quote(model._meta.db_table)} WHERE dataset_id = {dataset.pk:d} AND {matches}"
+    # Both forms keep the planner from scanning the table, which it may think is as small as before the import.
+    if connection.vendor == "postgresql":
+        query = f"SELECT found.* FROM {{}}, LATERAL (SELECT {selected} FROM {source} OFFSET 0) AS found"
+    else:
+        query = f"SELECT {selected} FROM {{}} CROSS JOIN {source}"
+    parts = cells.as_subqueries(keys, keyed_by)
+    return _frame((cells.execute(query.format(given), params).fetchall() for given, params in parts), columns, fields)
+
+
+def _output_fields(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> list[Field]:
+    query = queryset.query.chain()
+    return [query.resolve_ref(name).output_field for name in columns]  # type: ignore[union-attr]
+
+
+def _fetch(queryset: models.QuerySet[Any, Any], columns: Sequence[str], fields: list[Field]) -> Iterator[list[Any]]:
+    selected = [
+        Cast(name, models.TextField()) if cells.travels_as_text(field) else name
+        for name, field in zip(columns, fields, strict=True)
+    ]
+    try:
+        sql, params = _in_stored_order(queryset).values_list(*selected).query.sql_with_params()
+    except EmptyResultSet:
+        return
+    with connection.chunked_cursor() as cursor:
+        cursor.execute(sql, params)
+        while rows := cursor.fetchmany(FETCHED_ROWS):
+            yield rows
+
+
+def _in_stored_order(queryset: models.QuerySet[Any, Any]) -> models.QuerySet[Any, Any]:
+    """Imports write pairs in the order of their key. Through another index, SQLite would jump about the file."""
+    query = queryset.query
+    is_plain = not (queryset.ordered or query.is_sliced or query.distinct or query.annotations or query.combinator)
+    if connection.vendor == "sqlite" and is_plain and issubclass(queryset.model, Row):
+        return queryset.order_by(*(field.attname for field in key_fields(queryset.model)))
+    return queryset
+
+
+def _frame(fetched: Iterable[list[Any]], columns: Sequence[str], fields: list[Field]) -> pd.DataFrame:
+    row_type = pa.struct([(name, cells.wire_type(field)) for name, field in zip(columns, fields, strict=True)])
+    parts: list[list[pa.Array]] = [[cells.from_wire(pa.array([], cells.wire_type(f)), f)] for f in fields]
+    for rows in fetched:
+        for part, values, field in zip(parts, pa.array(rows, row_type).flatten(), fields, strict=True):
+            part.append(cells.from_wire(values, field))
+    frame = {}
+    for name, field in zip(columns, fields, strict=True):
+        column = pa.chunked_array(parts.pop(0)).to_pandas()
+        is_json = isinstance(field, models.JSONField)
+        frame[name] = column.astype(object).map(json.loads, na_action="ignore") if is_json else column
+    return pd.DataFrame(frame, copy=False)

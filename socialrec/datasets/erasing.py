@@ -1,0 +1,83 @@
+"""Removing a person, an item or a whole dataset, with all that refers to it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db import models
+from django.db.models import Q
+from django.dispatch import Signal
+
+from socialrec.datasets.documents import IDS_PER_QUERY, INTERACTION_PREFIX
+from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row
+from socialrec.datasets.revisions import set_state, sole_writer, sweep
+from socialrec.datasets.writing import changing
+
+# Sent inside the erasing transaction, before any row goes, with `dataset`, `person`, and `documents`: the ids of
+# the documents that go with them. Rows with a foreign key to the person are removed without a receiver.
+person_erased = Signal()
+
+
+def references_to(model: type[Row]) -> Iterator["models.ForeignKey[Any, Any]"]:
+    """The foreign keys, in any package, that point to a person or to an item."""
+    for relation in model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel):
+            yield relation.field
+
+
+def referring(field: "models.ForeignKey[Any, Any]", dataset: Dataset, ids: list[int]) -> models.QuerySet[Any]:
+    """The rows whose `field` is among `ids`. Unlike Django's cascade, this names the dataset, as our indexes need."""
+    rows = field.model._default_manager.filter(**{f"{field.name}__in": ids})
+    return rows.filter(dataset=dataset) if issubclass(field.model, Row) and not field.db_index else rows  # type: ignore[attr-defined]
+
+
+def erase_person(dataset: Dataset, person: Person) -> None:
+    """Remove the person, their rows, their text wherever it was repeated, and the labels about them."""
+    with changing(dataset):
+        posts = dict(Post.objects.of(dataset).filter(user=person).values_list("key", "text"))
+        interactions = Interaction.objects.of(dataset)
+        sent = dict(interactions.filter(user=person).values_list("key", "text"))
+        received = dict(interactions.filter(to_user=person).values_list("key", "text"))
+        repeats = _repeating(dataset, posts)
+        written = [key for key, text in (sent | received | repeats).items() if text]
+        documents = [*posts, *(INTERACTION_PREFIX + key for key in written)]
+        person_erased.send(Person, dataset=dataset, person=person, documents=documents)
+        for keys in _slices(list(repeats)):
+            interactions.filter(key__in=keys).delete()
+        _delete_with_references(dataset, person)
+
+
+def delete_item(dataset: Dataset, item: Item) -> None:
+    with changing(dataset):
+        _delete_with_references(dataset, item)
+
+
+def delete_dataset(dataset: Dataset) -> None:
+    """Hide every row in one step, then remove them in chunks, so that other datasets stay writable meanwhile."""
+    with sole_writer(dataset):
+        set_state(dataset, revision=-1, counts={}, staging=True)
+        sweep(dataset)
+        dataset.delete()
+
+
+def _repeating(dataset: Dataset, posts: dict[str, str]) -> dict[str, str]:
+    """Interactions between other people that carry the text of one of these posts, and name it."""
+    found = {}
+    for keys in _slices(list(posts)):
+        rows = Interaction.objects.of(dataset).filter(Q(post__in=keys), text__gt="").values_list("key", "post", "text")
+        found |= {key: text for key, post, text in rows if posts[post] and posts[post] in text}
+    return found
+
+
+def _slices(keys: list[str]) -> Iterator[list[str]]:
+    return (keys[start : start + IDS_PER_QUERY] for start in range(0, len(keys), IDS_PER_QUERY))
+
+
+def _delete_with_references(dataset: Dataset, row: Person | Item) -> None:
+    for field in references_to(type(row)):
+        rows = referring(field, dataset, [row.pk])
+        if field.remote_field.on_delete is models.SET_NULL:
+            rows.update(**{field.name: None})
+        else:
+            rows.delete()
+    # `delete` would look for the references again, by scanning each table.
+    type(row).objects.filter(pk=row.pk)._raw_delete("default")

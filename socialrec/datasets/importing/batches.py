@@ -1,0 +1,75 @@
+"""The one form in which rows reach an import, whether from a file, a request or a frame."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date, time
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from socialrec.datasets.importing.report import Fault, ImportRefused
+from socialrec.datasets.tables import Table
+
+FRAME_ROWS = 250_000
+SEPARATOR = "|"  # between several values in one cell
+
+
+@dataclass(eq=False)
+class Origin:
+    """A file, and how it spells its values. What is not known at first is learned from the first telling value."""
+
+    name: str
+    headers: Mapping[str, str] = field(default_factory=dict)  # our name of a column to the file's
+    decimal_mark: str | None = None
+    likely_decimal_mark: str | None = "."  # for when no value tells, as in 1.234
+    day_first: bool | None = None
+    small_times: dict[str, str] = field(default_factory=dict)  # by column, the unit of times such as 45000
+
+    def fault(self, line: int, column: str, cause: str) -> Fault:
+        return Fault(self.name, cause, int(line), self.headers.get(column, column))
+
+    def ambiguity(self, values: pd.Series, question: str) -> ImportRefused:
+        """Stop at the first of `values`, part of a batch's column, rather than guess."""
+        return ImportRefused(self.fault(values.index[0], str(values.name), f"“{values.iloc[0]}” {question}"))
+
+
+@dataclass
+class Batch:
+    table: Table
+    origin: Origin
+    cells: pd.DataFrame  # text under the table's column names, indexed by line number
+    raw: pd.DataFrame | None = None  # the same lines under the file's own headers
+    broken: list[tuple[Fault, list[str]]] = field(default_factory=list)  # lines that are no row, with their cells
+
+
+def frame_batches(table: Table, frame: pd.DataFrame) -> Iterator[Batch]:
+    origin = Origin(table.kind, decimal_mark=".")
+    for start in range(0, len(frame) or 1, FRAME_ROWS):
+        part = frame.iloc[start : start + FRAME_ROWS]
+        cells = pd.DataFrame({name: text_column(part[name]) for name in part})
+        yield Batch(table, origin, cells.set_axis(np.arange(len(part)) + start + 2))
+
+
+def text_column(values: pd.Series | list[Any]) -> pd.Series:
+    """Values of any type, spelled as in a clean file."""
+    try:
+        text = pa.array(values, from_pandas=True).cast(pa.large_string())
+    except (pa.ArrowException, OverflowError, UnicodeError):
+        text = pa.array([as_text(value) for value in values], pa.large_string())
+    return text.fill_null("").to_pandas()
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value if value.isascii() else value.encode(errors="replace").decode()  # JSON may hold half a character
+    if isinstance(value, list | tuple):
+        return SEPARATOR.join(map(as_text, value))
+    if value is None or value is pd.NA or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
+    return value.isoformat() if isinstance(value, date | time) else str(value)

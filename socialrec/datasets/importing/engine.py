@@ -1,0 +1,132 @@
+"""An import from beginning to end."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import pandas as pd
+from django.db import Error as DatabaseError
+from django.db import transaction
+
+from socialrec.datasets.importing.batches import Batch, Origin
+from socialrec.datasets.importing.changes import TableChanges
+from socialrec.datasets.importing.replacing import plan_removals
+from socialrec.datasets.importing.report import SHOWN, ImportRefused, Report
+from socialrec.datasets.importing.spool import Spool
+from socialrec.datasets.importing.staging import Registry, Stage
+from socialrec.datasets.importing.validation import Checked, check, faults_of, with_keys
+from socialrec.datasets.models import Dataset, Item, Person, Row
+from socialrec.datasets.revisions import raise_revision, sole_writer, sweep
+from socialrec.datasets.tables import Table, tables
+
+CATALOGUES: dict[type[Row], str] = {Person: "users", Item: "items"}
+
+
+@dataclass
+class Import:
+    dataset: Dataset
+    replace: bool = False
+    dry_run: bool = False
+    # Takes the bad rows of a batch, which are then skipped. Without it, any bad row refuses the whole import.
+    set_aside: Callable[[Batch, Checked], None] | None = None
+    # Told the share of the rows written. An import that reports progress also waits its turn, however long.
+    progress: Callable[[float, str], None] | None = None
+    publishing: Callable[[], AbstractContextManager[Any]] = transaction.atomic
+    report: Report = field(default_factory=Report)
+    _total_rows: int = 0
+
+    def run(self, batches: Iterable[Batch]) -> Report:
+        self.report.dry_run = self.dry_run
+        rows = self._validate(batches)
+        waiting = self.progress and partial(self.progress, 0, "Waiting for another import to finish")
+        with sole_writer(self.dataset, waiting):
+            try:
+                self._write(rows)
+            except Exception:
+                with suppress(DatabaseError):  # then the next writer sweeps
+                    self.dataset.refresh_from_db()
+                    if self.dataset.staging:
+                        sweep(self.dataset)
+                raise
+        return self.report
+
+    def _validate(self, batches: Iterable[Batch]) -> dict[str, Spool]:
+        rows: dict[str, Spool] = defaultdict(Spool)
+        file_numbers: dict[Origin, int] = {}
+        self_links: Counter[str] = Counter()
+        faults = self.report.faults
+        for batch in batches:
+            table, checked = batch.table, check(batch)
+            if bad_rows := len(batch.cells) - len(checked.rows) + len(batch.broken):
+                self.report.bad_rows += bad_rows
+                faults += faults_of(batch, checked, SHOWN - len(faults))
+                if self.set_aside:
+                    self.set_aside(batch, checked)
+                elif len(faults) == SHOWN:
+                    break
+            good = checked.rows
+            if table.links_people:
+                good = good[good[table.key[0]] != good[table.key[1]]]
+                self_links[table.kind] += len(checked.rows) - len(good)
+            rows[table.kind].add(with_keys(table, good, file_numbers.setdefault(batch.origin, len(file_numbers))))
+        if faults and not self.set_aside:
+            raise ImportRefused(*faults, rows_only=True)
+        for kind, count in (+self_links).items():
+            self.report.note(f"{kind}: left out {count:,} from a person to themselves.")
+        return rows
+
+    def _write(self, rows: dict[str, Spool]) -> None:
+        stage = Stage(self.dataset, self.dry_run)
+        registries = {model: Registry(model, stage) for model in CATALOGUES}
+        changes = [
+            TableChanges(table, stage, self.report.table(kind), self.replace)
+            for kind, table in tables().items()
+            if kind in rows
+        ]
+        self._total_rows = sum(spool.rows for spool in rows.values())
+        for change in changes:
+            table = change.table
+            for added in change.take(rows[table.kind], partial(self._resolve, table, registries)):
+                if table.model in registries:
+                    registries[table.model].expect(added["key"])
+                self._tell_progress(table)
+            if change.outdated:
+                self.report.note(f"{table.kind}: passed over {change.outdated:,} for which there is a later one.")
+        replaced = [change.table.model for change in changes if change.replace]
+        for change in changes:
+            if change.replace:
+                plan_removals(change, registries.get(change.table.model), replaced, self.report)
+            elif self.replace:
+                self.report.note(f"{change.table.kind}: labels are added and updated, but never removed by a replace.")
+        if not self.dry_run:
+            stage.update_statistics()
+            self._publish(changes)
+
+    def _resolve(self, table: Table, registries: dict[type[Row], Registry], rows: pd.DataFrame) -> pd.DataFrame:
+        keys = {
+            name: registries[model].resolve(rows[name], self.report.table(CATALOGUES[model]))
+            for name, model in table.references.items()
+            if name in rows
+        }
+        self._tell_progress(table)
+        return rows.assign(**keys)
+
+    def _tell_progress(self, table: Table) -> None:
+        done = sum(one.added + one.updated + one.unchanged + one.repeated for one in self.report.tables.values())
+        if self.progress:
+            self.progress(done / (self._total_rows or 1), f"{'Comparing' if self.dry_run else 'Writing'} {table.kind}")
+
+    def _publish(self, changes: list[TableChanges]) -> None:
+        growth = {
+            kind: one.added + one.created - one.removed
+            for kind, one in self.report.tables.items()
+            if one.added or one.created or one.updated or one.removed
+        }
+        with self.publishing():
+            if growth:
+                for change in changes:
+                    change.apply()
+                raise_revision(self.dataset, growth | {"documents": sum(c.document_growth for c in changes)})

@@ -1,0 +1,63 @@
+"""What `--replace` removes."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+
+from socialrec.datasets import bulk
+from socialrec.datasets.documents import written_interactions
+from socialrec.datasets.erasing import references_to
+from socialrec.datasets.importing.changes import TableChanges
+from socialrec.datasets.importing.merging import value_names
+from socialrec.datasets.importing.report import SHOWN, Report
+from socialrec.datasets.importing.staging import Registry
+from socialrec.datasets.models import Interaction, Post, Row
+
+
+def plan_removals(changes: TableChanges, registry: Registry | None, replaced: Collection[type], report: Report) -> None:
+    """Mark the rows that the files do not name. People and items that other rows still mention stay, as bare ids."""
+    table, dataset = changes.table, changes.stage.dataset
+    going = changes.unnamed()
+    if registry and len(going):
+        mentioned = np.isin(going, _mentioned(registry, replaced))
+        _strip(changes, going[mentioned])
+        if mentioned.any():
+            report.note(
+                f"{mentioned.sum():,} {table.kind} are not in the file but stay, since other rows mention them."
+            )
+        going = going[~mentioned]
+    changes.removals = going
+    changes.report.removed = len(going)
+    keys = [f"{name}__key" if name in table.references else table.fields[name].name for name in table.key]
+    examples = table.model.objects.filter(pk__in=going[:SHOWN].tolist()).order_by("pk").values_list(*keys)
+    changes.report.removed_examples = [", ".join(key) for key in examples]
+    if table.model is Post:
+        changes.document_growth -= len(going)
+    elif table.model is Interaction and len(going):
+        changes.document_growth -= int(bulk.read_frame(written_interactions(dataset), ["id"])["id"].isin(going).sum())
+
+
+def _mentioned(registry: Registry, replaced: Collection[type]) -> np.ndarray:
+    """What this import mentions, and what the tables that it leaves in place do."""
+    found = [np.fromiter(registry.known.values(), np.int64)]
+    for field in references_to(registry.model):
+        if field.model not in replaced:
+            rows = field.model._default_manager.filter(**{f"{field.name}__isnull": False})
+            if issubclass(field.model, Row):
+                rows = rows.filter(dataset=registry.stage.dataset)
+            found.append(bulk.read_frame(rows.order_by().distinct(), [field.name])[field.name].to_numpy())
+    return np.concatenate(found)
+
+
+def _strip(changes: TableChanges, ids: np.ndarray) -> None:
+    """Clear all but `active` and `hidden`: leaving someone out of a file must not bring them back into lists."""
+    model = changes.table.model
+    names = [name for name in value_names(changes.table) if name not in ("active", "hidden")]
+    rows = bulk.find_rows(model, changes.stage.dataset, pd.DataFrame({"id": ids}), ["id", *names])
+    filled = rows[(rows[names].notna() & rows[names].map(lambda value: value not in ("", {}))).any(axis=1)]
+    if len(filled):
+        blank = model()
+        cleared = {name: [blank.serializable_value(name)] * len(filled) for name in names}
+        changes.updates.add(filled[["id"]].assign(**cleared))
+        changes.report.updated += len(filled)

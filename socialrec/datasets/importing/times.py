@@ -1,0 +1,104 @@
+"""Dates and times as people write them. One with no zone is taken as UTC."""
+
+import warnings
+from datetime import UTC, datetime
+
+import dateutil.parser
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from socialrec.datasets.importing.batches import Origin
+
+TIME = "datetime64[us]"
+EARLIEST, LATEST = pd.Timestamp("1000-01-01"), pd.Timestamp("9999-01-01")
+NUMBER = r"-?\d{1,19}(\.\d+)?([eE]\+?\d{1,2})?"
+COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?"
+YEAR_FIRST = r"^(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?:日\s*|\.?\s+|\.?$)"
+YEAR_LAST = r"^(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)(?P<rest>|[ ,T].*)$"
+SPREADSHEET_EPOCH_DAYS = 25569  # 1970-01-01
+ZONES = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CDT": -5, "CET": 1, "CEST": 2, "JST": 9}
+
+
+def parse_times(text: pd.Series, origin: Origin) -> pd.Series:
+    """Naive UTC times, with NaT for what is no time."""
+    times = pd.Series(pd.NaT, text.index, TIME)
+    numeric = text.str.fullmatch(NUMBER) & ~text.str.fullmatch(COMPACT)
+    if numeric.any():
+        times[numeric] = _from_numbers(text[numeric], origin)
+    if (written := ~numeric & (text != "")).any():
+        times[written] = _from_words(text[written], origin)
+    return times.where(times.between(EARLIEST, LATEST))
+
+
+def _from_numbers(text: pd.Series, origin: Origin) -> pd.Series:
+    numbers = pa.array(text).cast(pa.float64()).to_numpy()
+    unit = origin.small_times.setdefault(str(text.name), _unit_of(numbers))
+    # Seconds, unless that would be after the year 5000: then milliseconds, microseconds or nanoseconds.
+    microseconds = numbers * np.array([1e6, 1e3, 1, 1e-3])[np.digitize(abs(numbers), [1e11, 1e14, 1e17])]
+    if unit == "days":
+        seconds = ((numbers - SPREADSHEET_EPOCH_DAYS) * 86400).round()
+        microseconds = np.where(abs(numbers) < 1e5, seconds * 1e6, microseconds)
+    times = microseconds.clip(-1e18, 1e18).round().astype(np.int64).view(TIME)
+    if unit == "years":
+        times = np.where(abs(numbers) < 1e4, (numbers.clip(0, 1e4) - 1970).astype(int).astype("datetime64[Y]"), times)
+    return pd.Series(times, text.index, TIME)
+
+
+def _unit_of(numbers: np.ndarray) -> str:
+    """Nobody's Unix times all fall in a few hours of 1 January 1970: such a column holds years or spreadsheet days."""
+    low, high = numbers.min(), numbers.max()
+    return "years" if 1900 <= low <= high <= 2100 else "days" if 20_000 <= low <= high <= 60_000 else "seconds"
+
+
+def _from_words(text: pd.Series, origin: Origin) -> pd.Series:
+    for plain_type in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        try:
+            return pd.Series(pa.array(text).cast(plain_type).to_numpy(), text.index)
+        except pa.ArrowInvalid:
+            continue
+    distinct = text.drop_duplicates()
+    iso = _year_to_front(distinct, origin).str.replace(YEAR_FIRST, r"\1-\2-\3 ", regex=True).str.strip()
+    # Without this test, "now" and "today" would be read as the moment of the import.
+    times = pd.to_datetime(iso.where(iso.str.match(r"\d{4}")), format="ISO8601", utc=True, errors="coerce")
+    times = times.dt.tz_localize(None).astype(TIME)
+    if (rest := times.isna()).any():
+        times[rest] = pd.Series([_from_prose(value) for value in iso[rest]], iso.index[rest], TIME)
+    return pd.Series(times.to_numpy()[pd.Index(distinct).get_indexer(text)], text.index)
+
+
+def _year_to_front(text: pd.Series, origin: Origin) -> pd.Series:
+    """Rewrite 31/12/2024 and 12/31/24, in the one order that fits the file."""
+    parts = text[text.str.match(YEAR_LAST)].str.extract(YEAR_LAST)
+    if parts.empty:
+        return text
+    first, second = parts["first"].astype(int), parts["second"].astype(int)
+    if origin.day_first is None and (first > 12).any() != (second > 12).any():
+        origin.day_first = bool((first > 12).any())
+    if origin.day_first is None and (first != second).any():
+        question = "could have the day or the month first. Say which (--dates day-first or month-first)."
+        raise origin.ambiguity(text[parts.index[first != second]], question)
+    day, month = (parts["first"], parts["second"]) if origin.day_first else (parts["second"], parts["first"])
+    year = parts["year"].astype(int)
+    year = year.mask(year < 100, year + np.where(year < 69, 2000, 1900)).astype("str")
+    rewritten = year + "-" + month + "-" + day + " " + parts["rest"].str.lstrip(" ,T")
+    return rewritten.reindex(text.index).fillna(text)
+
+
+def _from_prose(text: str) -> datetime | None:
+    """Read "3 March 2024, 5 pm" and its like. A part of the date that is left out is never filled in."""
+    if len(text) > 80 or (text[:5].rstrip("-").isdigit() and text[4:5] == "-" and not _has_month(text)):
+        return None
+    zones = {name: hours * 3600 for name, hours in ZONES.items()}
+    try:
+        with warnings.catch_warnings(action="error"):  # an unknown zone is only a warning
+            one, other = (dateutil.parser.parse(text, datetime(n, n, n), tzinfos=zones) for n in (1, 3))
+        return None if one != other else one.astimezone(UTC).replace(tzinfo=None) if one.tzinfo else one
+    except (ValueError, ArithmeticError, Warning):
+        return None
+
+
+def _has_month(text: str) -> bool:
+    """dateutil would quietly read 2024-13-01 as the 13th of January."""
+    month = text.split("-")[1]
+    return not month.isdecimal() or int(month) <= 12

@@ -1,0 +1,89 @@
+"""A batch of text into typed rows and faults."""
+
+from dataclasses import dataclass
+from hashlib import blake2b
+
+import numpy as np
+import pandas as pd
+
+from socialrec.datasets.importing.batches import Batch, text_column
+from socialrec.datasets.importing.report import Fault, ImportRefused
+from socialrec.datasets.importing.values import Checks, parse_column, parse_text
+from socialrec.datasets.models import Friendship, Interaction
+from socialrec.datasets.tables import Table
+
+# For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
+UNNAMED_IN = "unnamed_in"
+EXCERPT = 40
+
+
+@dataclass
+class Checked:
+    rows: pd.DataFrame  # the good ones, under the names of the model's fields
+    failures: list[tuple[str, np.ndarray, str]]  # a column, the positions in the batch that fail, and the cause
+
+
+def check(batch: Batch) -> Checked:
+    table, cells = batch.table, batch.cells
+    if missing := [name for name in table.required if name not in cells]:
+        raise ImportRefused(Fault(batch.origin.name, f"{table.kind} needs the column {' and '.join(missing)}."))
+    columns, checks = {}, {}
+    for name, field in table.fields.items():
+        if name in cells:
+            columns[field.name], checks[name] = parse_column(cells[name], field, batch.origin)
+            if name in table.required and not field.blank and not field.choices and columns[field.name].dtype == "str":
+                checks[name].append((columns[field.name] == "", "A value is required."))
+    if table.has_profile and (attributes := [name for name in cells if name not in table.fields]):
+        columns["profile"] = _profiles(cells[attributes], checks)
+    failures = [(name, np.flatnonzero(bad), why) for name, found in checks.items() for bad, why in found if bad.any()]
+    rows = pd.DataFrame(columns, copy=False)
+    if failures:
+        rows = rows[~np.isin(np.arange(len(rows)), np.concatenate([positions for _, positions, _ in failures]))]
+    return Checked(rows.reset_index(drop=True), failures)
+
+
+def faults_of(batch: Batch, checked: Checked, most: int | None = None) -> list[Fault]:
+    """The batch's faults, in the order of the file."""
+    faults = [fault for fault, _ in batch.broken]
+    for name, positions, cause in checked.failures:
+        for line, cell in batch.cells[name].iloc[positions[:most]].items():
+            excerpt = cell[:EXCERPT].replace("\x00", "␀").replace("\n", " ") + "…" * (len(cell) > EXCERPT)
+            faults.append(batch.origin.fault(line, name, cause.format(f"“{excerpt}”")))
+    return sorted(faults, key=lambda fault: fault.line or 0)[:most]
+
+
+def with_keys(table: Table, rows: pd.DataFrame, file_number: int = 0) -> pd.DataFrame:
+    """Give each row the key under which it is stored."""
+    if table.model is Friendship:
+        user, friend = rows["user"], rows["friend"]
+        return rows.assign(user=user.where(user < friend, friend), friend=friend.where(user < friend, user))
+    if table.model is Interaction:
+        keys = rows.get("key", pd.Series("", rows.index, "str"))
+        unnamed = keys == ""
+        content = [field for field in table.fields.values() if field.name != "key"]
+        given = rows[unnamed]
+        parts = [given.get(field.name, pd.Series(field.get_default(), given.index)) for field in content]
+        keys = keys.mask(unnamed, content_keys(*parts).set_axis(given.index))
+        return rows.assign(key=keys, **{UNNAMED_IN: np.where(unnamed, file_number, -1).astype(np.int32)})
+    return rows
+
+
+def content_keys(*columns: pd.Series) -> pd.Series:
+    """An id for each row that depends on its values alone. Votes refer to these ids, so the recipe must not change."""
+    first, *others = (text_column(column) for column in columns)
+    for other in others:
+        first = first + "\x00" + other
+    # The letter in front keeps a spreadsheet from taking an id for a number.
+    return pd.Series(["c" + blake2b(text.encode(), digest_size=10).hexdigest() for text in first.tolist()], dtype="str")
+
+
+def _profiles(attributes: pd.DataFrame, checks: dict[str, Checks]) -> pd.Series:
+    """A dictionary per row. It holds the empty attributes too, which remove stored ones."""
+    columns = []
+    for name in attributes:
+        values, checks[name] = parse_text(attributes[name].str.strip())
+        columns.append(values.tolist())
+    names = list(attributes)
+    return pd.Series(
+        [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)], attributes.index, object
+    )

@@ -1,0 +1,81 @@
+"""What every write to a dataset begins and ends with."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+from django.dispatch import Signal
+from django.utils import timezone
+
+from socialrec.datasets.locks import write_lock
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.tables import tables
+
+# Sent inside the transaction that publishes a change, with `dataset` and the `kinds` of table that were written.
+dataset_changed = Signal()
+
+DELETED_ROWS = 100_000
+# A writer that waits for SQLite tries again every 100 ms, so a shorter gap between transactions might be missed.
+GAP_SECONDS = 0.12
+
+
+@contextmanager
+def sole_writer(dataset: Dataset, while_waiting: Callable[[], None] | None = None) -> Iterator[None]:
+    """Take the lock, bring `dataset` up to date, and clear away what a killed import left."""
+    with write_lock(dataset, while_waiting):
+        dataset.refresh_from_db(fields=["revision", "counts", "staging"])
+        if dataset.staging:
+            sweep(dataset)
+        yield
+
+
+def set_state(dataset: Dataset, **state: object) -> None:
+    Dataset.objects.filter(pk=dataset.pk).update(**state)
+    for name, value in state.items():
+        setattr(dataset, name, value)
+
+
+def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
+    """Publish. `growth` has an entry for each kind written: by how many rows it grew, or shrank."""
+    counts = _counts_for_update(dataset)
+    counts.update(growth)
+    for kind, table in tables().items():
+        if table.is_label and kind in growth:  # a vote cast during the import may have taken a row's place
+            counts[kind] = table.model.objects.filter(dataset=dataset).count()
+    set_state(dataset, revision=dataset.revision + 1, counts=dict(counts), changed_at=timezone.now(), staging=False)
+    dataset_changed.send(Dataset, dataset=dataset, kinds=set(growth) & set(tables()))
+
+
+def note_rows(dataset: Dataset, kind: str, added: int) -> None:
+    """Count labels that were written without the lock, so that labeling goes on during an import."""
+    with transaction.atomic(savepoint=False):
+        counts = _counts_for_update(dataset)
+        counts[kind] += added
+        set_state(dataset, counts=dict(counts), changed_at=timezone.now())
+
+
+def _counts_for_update(dataset: Dataset) -> Counter[str]:
+    stored = Dataset.objects.select_for_update(no_key=True).values_list("counts", flat=True).get(pk=dataset.pk)
+    return Counter(dict.fromkeys([*tables(), "documents"], 0) | stored)
+
+
+def sweep(dataset: Dataset) -> None:
+    """Delete the unpublished rows."""
+    from socialrec.datasets import bulk
+
+    for table in reversed(tables().values()):
+        staged = table.model.objects.filter(dataset=dataset, revision__gt=dataset.revision)
+        ids = bulk.read_frame(staged, ["id"])["id"].sort_values().to_numpy()
+        for start in range(0, len(ids), DELETED_ROWS):
+            if start:
+                let_others_write()
+            bulk.delete_rows(table.model, ids[start : start + DELETED_ROWS])
+    set_state(dataset, staging=False)
+
+
+def let_others_write() -> None:
+    """Call between two long transactions."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        time.sleep(GAP_SECONDS)
