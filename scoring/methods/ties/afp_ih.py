@@ -39,7 +39,6 @@ class AfpIh(TieMethod):
                 raise ValueError("the three weights must add up to 1")
             return weights
 
-    weights: tuple[float, float, float]
     interaction: sparse.csr_array
     similarity: Similarity
 
@@ -53,7 +52,8 @@ class AfpIh(TieMethod):
         network, regions = Network.of(data), cls.regions(data, context.upstream.get("fields"))
         context.progress(0.3, "Weighing interactions")
         strength = interaction_strength(Activity.of(data, network.counts), regions, cls.by_field, cls.by_habit)
-        return cls(network, params.weights, relative(strength), cls.post_similarity(data, regions, network, context))
+        weights = dict(zip(PARTS, params.weights, strict=True))
+        return cls(network, weights, relative(strength), cls.post_similarity(data, regions, network, context))
 
     @staticmethod
     def post_similarity(data: Community, regions: list[Region], network: Network, context: base.Context) -> Similarity:
@@ -61,21 +61,18 @@ class AfpIh(TieMethod):
 
     def parts(self, users: np.ndarray, others: np.ndarray) -> np.ndarray:
         """`IS'` (over the user's largest), `CFR` and `SimF` before weighting, of shape (pairs, 3)."""
-        return np.column_stack(self._parts(Pairs(self.network, users, others)))
+        return np.column_stack(list(self.signals(Pairs(self.network, users, others)).values()))
 
-    def contributions(self, pairs: Pairs) -> dict[str, np.ndarray]:
-        return {name: weight * part for name, weight, part in zip(PARTS, self.weights, self._parts(pairs), strict=True)}
-
-    @property
-    def ceiling(self) -> float:
-        return float(np.dot(self.weights, (1, 1, self.similarity.ceiling)))
-
-    def _parts(self, pairs: Pairs) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        return (
+    def signals(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        parts = (
             entries(self.interaction, pairs.users, pairs.others),
             common_friend_rate(pairs),
             self.similarity.between(pairs.users, pairs.others),
         )
+        return dict(zip(PARTS, parts, strict=True))
+
+    def ceiling(self, signal: str) -> float:
+        return self.similarity.ceiling if signal == "post_similarity" else 1
 
 
 def common_friend_rate(pairs: Pairs) -> np.ndarray:

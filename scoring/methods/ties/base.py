@@ -1,4 +1,4 @@
-"""What all tie-strength methods share: a score that is a sum of named parts, and lists of friends ordered by it."""
+"""What all tie-strength methods share: a weighted sum of named signals, and lists of friends ordered by it."""
 
 from abc import abstractmethod
 from dataclasses import dataclass
@@ -36,35 +36,39 @@ class Pairs:
 @dataclass(frozen=True)
 class TieMethod(Ranker):
     network: Network
+    weights: dict[str, float]  # by signal; none is negative
 
     @abstractmethod
-    def contributions(self, pairs: Pairs) -> dict[str, np.ndarray]:
-        """The parts of each pair's score, by name. They add up to the score, and none is negative."""
+    def signals(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        """Each signal of `weights` for each pair, from 0 to the signal's ceiling."""
 
-    @property
-    @abstractmethod
-    def ceiling(self) -> float:
-        """A score that no pair exceeds."""
+    def ceiling(self, signal: str) -> float:
+        return 1
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         known = (users >= 0) & (candidates >= 0) & (users != candidates)
         scores = np.zeros(len(users))
-        scores[known] = _total(self.contributions(Pairs(self.network, users[known], candidates[known])))
+        scores[known] = self._weighted(self.signals(Pairs(self.network, users[known], candidates[known])))
         return {"score": scores}
 
     def strengths(self, users: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Scores scaled to 0..1, for use as weights."""
-        return self.predict(users, others)["score"] / (self.ceiling or 1)
+        highest = sum(weight * self.ceiling(name) for name, weight in self.weights.items())
+        return self.predict(users, others)["score"] / (highest or 1)
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         friends = self.network.friends[users]
-        pairs = Pairs(self.network, users[rows_of(friends)], friends.indices)
-        parts = self.contributions(pairs)
+        return self.describe(users[rows_of(friends)], friends.indices).best(top)
+
+    def describe(self, users: np.ndarray, others: np.ndarray) -> Lists:
+        """The pairs in their order, with scores, plain facts, and the level from 0 to 1 of each signal that counts."""
+        pairs = Pairs(self.network, users, others)
+        signals = self.signals(pairs)
         facts = {"sent": pairs.sent, "received": pairs.received, "common_friends": pairs.common_friends}
-        numbers = {name: values.astype(np.float32) for name, values in (parts | facts).items()}
-        return Lists(pairs.users, pairs.others, _total(parts), numbers).best(top)
+        levels = {name: signals[name] / (self.ceiling(name) or 1) for name, weight in self.weights.items() if weight}
+        numbers = {name: values.astype(np.float32) for name, values in (facts | levels).items()}
+        return Lists(users, others, self._weighted(signals), numbers)
 
-
-def _total(parts: dict[str, np.ndarray]) -> np.ndarray:
-    # Sums that differ only by rounding error must be equal, so that they order by id.
-    return np.round(sum(parts.values()), 12)
+    def _weighted(self, signals: dict[str, np.ndarray]) -> np.ndarray:
+        # Sums that differ only by rounding error must be equal, so that they order by id.
+        return np.round(sum(weight * signals[name] for name, weight in self.weights.items()), 12)

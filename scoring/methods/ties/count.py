@@ -17,11 +17,10 @@ class Count(TieMethod):
 
     @classmethod
     def fit(cls, data: Community, params: Params, context: Context) -> Self:
-        return cls(Network.of(data))
+        return cls(Network.of(data), {"count": 1})
 
-    def contributions(self, pairs: Pairs) -> dict[str, np.ndarray]:
+    def signals(self, pairs: Pairs) -> dict[str, np.ndarray]:
         return {"count": pairs.sent}
 
-    @property
-    def ceiling(self) -> float:
+    def ceiling(self, signal: str) -> float:
         return float(self.network.counts.data.max(initial=0))
