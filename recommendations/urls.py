@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+PARTS = ["friends", "items", "matches", "fields", "influencers", "catalogue", "pages"]
+
+urlpatterns = [path("", include(f"recommendations.{part}.urls")) for part in PARTS]

@@ -25,3 +25,9 @@ def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> 
     if known.any():
         found[known] = matrix[rows[known], columns[known]]
     return found
+
+
+def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
+    """Rows scaled to length 1, so that their products are cosines."""
+    lengths = np.sqrt(matrix.power(2).sum(axis=1))
+    return (sparse.diags_array(ratio(1, lengths).astype(matrix.dtype)) @ matrix).tocsr()

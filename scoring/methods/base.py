@@ -29,7 +29,7 @@ class Params(BaseModel):
     model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False)
 
 
-def _usable_cores() -> int:
+def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
@@ -38,7 +38,7 @@ class Context:
     """What a fit may use besides the data."""
 
     seed: int = 0
-    threads: int = field(default_factory=_usable_cores)
+    threads: int = field(default_factory=usable_cores)
     # Called with the share done, from 0 to 1, and what is going on. It raises if the job was cancelled.
     progress: Callable[[float, str], None] = lambda share, message: None
     # Fitted methods by task: `fields` for a ties method and `ties` for an items method, where the data has them.

@@ -3,3 +3,4 @@
 from scoring.methods import fields, influence, items, matches, ties
 
 TASKS = {package.TASK.name: package.TASK for package in (fields, ties, items, influence, matches)}
+RANKING_TASKS = [name for name, task in TASKS.items() if task.candidates]

@@ -1,4 +1,4 @@
-"""Saves a fitted method as one `.npz` file, with no pickle in it.
+"""Saves a fitted method as one file, with no pickle in it.
 
 A field may be an array (not of objects), a CSR array, a frame, anything that JSON holds, parameters, another such
 dataclass, or a list or a dictionary of these.
@@ -6,6 +6,7 @@ dataclass, or a list or a dictionary of these.
 
 import dataclasses
 import json
+import mmap
 from importlib import import_module
 from typing import IO, Any
 
@@ -15,59 +16,71 @@ import pyarrow as pa
 from pydantic import BaseModel
 from scipy import sparse
 
-Arrays = dict[str, Any]
+FORMAT_VERSION = 1
+ALIGNMENT = 64
+LENGTH_BYTES = 8
 
 
 def save(method: Any, file: IO[bytes]) -> None:
-    arrays: Arrays = {}
-    layout = json.dumps(_describe(method, arrays))
-    np.savez(file, layout=np.frombuffer(layout.encode(), np.uint8), **arrays)
+    """The arrays, then a JSON layout, then the layout's length."""
+    layout = json.dumps([FORMAT_VERSION, _describe(method, file)]).encode()
+    file.write(layout + len(layout).to_bytes(LENGTH_BYTES, "little"))
+    file.flush()
 
 
 def load(file: IO[bytes]) -> Any:
-    with np.load(file) as arrays:
-        return _build(json.loads(arrays["layout"].tobytes()), arrays)
+    """Arrays are mapped, not read: a web worker opens a large fit at once, and processes share its memory."""
+    content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+    length = int.from_bytes(content[-LENGTH_BYTES:], "little")
+    _version, layout = json.loads(content[-LENGTH_BYTES - length : -LENGTH_BYTES])
+    return _build(layout, content)
 
 
-def _describe(value: Any, arrays: Arrays) -> list[Any]:
+def _describe(value: Any, file: IO[bytes]) -> list[Any]:
     if isinstance(value, np.ndarray):
-        name = str(len(arrays))
-        arrays[name] = value
-        return ["array", name]
+        if value.dtype.hasobject:
+            raise TypeError("An array of objects cannot be saved: use a list, or an array of text.")
+        file.write(bytes(-file.tell() % ALIGNMENT))
+        offset = file.tell()
+        file.write(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
+        return ["array", value.dtype.str, list(value.shape), offset]
     if isinstance(value, sparse.csr_array):
-        return ["csr", _describe((value.data, value.indices, value.indptr), arrays), list(map(int, value.shape))]
+        return ["csr", _describe((value.data, value.indices, value.indptr), file), list(map(int, value.shape))]
     if isinstance(value, pd.DataFrame):
-        return ["frame", _describe(np.frombuffer(pa.ipc.serialize_pandas(value), np.uint8), arrays)]
+        table, stream = pa.Table.from_pandas(value), pa.BufferOutputStream()
+        with pa.ipc.new_stream(stream, table.schema) as writer:
+            writer.write_table(table)
+        return ["frame", _describe(np.frombuffer(stream.getvalue(), np.uint8), file)]
     if isinstance(value, BaseModel):
         return ["params", _name_of(value), value.model_dump(mode="json")]
     if dataclasses.is_dataclass(value):
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-        return ["dataclass", _name_of(value), _describe(fields, arrays)]
+        return ["dataclass", _name_of(value), _describe(fields, file)]
     if isinstance(value, dict):
-        return ["dict", [[key, _describe(entry, arrays)] for key, entry in value.items()]]
+        return ["dict", [[key, _describe(entry, file)] for key, entry in value.items()]]
     if isinstance(value, list | tuple):
-        return ["tuple" if isinstance(value, tuple) else "list", [_describe(entry, arrays) for entry in value]]
+        return ["tuple" if isinstance(value, tuple) else "list", [_describe(entry, file) for entry in value]]
     return ["plain", value.item() if isinstance(value, np.generic) else value]
 
 
-def _build(layout: list[Any], arrays: Arrays) -> Any:
+def _build(layout: list[Any], content: mmap.mmap) -> Any:
     match layout:
-        case ["array", name]:
-            return arrays[name]
+        case ["array", dtype, shape, offset]:
+            return np.ndarray(shape, dtype, content, offset)
         case ["csr", parts, shape]:
-            return sparse.csr_array(_build(parts, arrays), shape=tuple(shape))
-        case ["frame", content]:
-            return pa.ipc.deserialize_pandas(pa.py_buffer(_build(content, arrays)))
+            return sparse.csr_array(_build(parts, content), shape=tuple(shape))
+        case ["frame", stream]:
+            return pa.ipc.open_stream(pa.py_buffer(_build(stream, content))).read_pandas()
         case ["params", name, values]:
             return _class_named(name).model_validate(values)
         case ["dataclass", name, fields]:
-            return _class_named(name)(**_build(fields, arrays))
+            return _class_named(name)(**_build(fields, content))
         case ["dict", pairs]:
-            return {key: _build(entry, arrays) for key, entry in pairs}
+            return {key: _build(entry, content) for key, entry in pairs}
         case ["list", entries]:
-            return [_build(entry, arrays) for entry in entries]
+            return [_build(entry, content) for entry in entries]
         case ["tuple", entries]:
-            return tuple(_build(entry, arrays) for entry in entries)
+            return tuple(_build(entry, content) for entry in entries)
     return layout[1]
 
 

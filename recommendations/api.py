@@ -1,0 +1,82 @@
+"""The endpoints of the three lists, for one person and for many."""
+
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from recommendations.lists import LISTS, ListReader, listing_class
+from recommendations.records import Record, find_people, stranger
+from recommendations.serializers import DEEPEST_OFFSET, MOST_ROWS, ListSerializers
+from scoring.api import run_or_404
+from scoring.models import Run
+from scoring.serializers import summarise
+from socialrec.accounts.access import DatasetApi, Role
+from socialrec.api.errors import Conflict
+from socialrec.datasets.models import Dataset
+
+
+def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    name, shapes = LISTS[task][0], ListSerializers(task)
+    # Validation keeps no state, and making a serializer for each request would cost as much as the reading.
+    query, batch_request = shapes.query(), shapes.batch_request()
+
+    class OnePerson(DatasetApi):
+        @extend_schema(summary=f"A person's ranked {name}", parameters=[shapes.query], responses=shapes.page)
+        def get(self, request: Request, dataset: str, person: str) -> Response:
+            asked = query.run_validation({key: value for key, value in request.query_params.items() if value})
+            reader = _reader(self.dataset, task, asked)
+            found = _people(self.dataset, [person], asked).get(person)
+            if found is None:
+                raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
+            page = reader.page(found, asked["limit"], asked["offset"])
+            following = _next_page(request, reader.run, asked["offset"] + asked["limit"]) if page.has_more else None
+            return Response({"results": page.rows, "next": following, "run": summarise(reader.run, self.dataset)})
+
+    class ManyPeople(DatasetApi):
+        write_role = Role.READER
+
+        @extend_schema(summary=f"Ranked {name} for many people", request=shapes.batch_request, responses=shapes.batch)
+        def post(self, request: Request, dataset: str) -> Response:
+            asked = batch_request.run_validation(request.data)
+            if len(asked["users"]) * asked["limit"] > MOST_ROWS:
+                raise exceptions.ValidationError({"limit": f"People times limit may be {MOST_ROWS:,} at most."})
+            reader, found = _reader(self.dataset, task, asked), _people(self.dataset, asked["users"], asked)
+            pages = dict(zip(found, reader.pages(list(found.values()), asked["limit"]), strict=True))
+            return Response(
+                {
+                    "results": [{"user": one, "results": pages[one].rows} for one in asked["users"] if one in pages],
+                    "unknown": [one for one in asked["users"] if one not in pages],
+                    "run": summarise(reader.run, self.dataset),
+                }
+            )
+
+    return OnePerson.as_view(), ManyPeople.as_view()
+
+
+def _reader(dataset: Dataset, task: str, asked: dict[str, Any]) -> ListReader:
+    run: Run | None = run_or_404(dataset, task, asked.get("method"))
+    if run and asked.get("run", run.pk) != run.pk:
+        run = Run.objects.filter(pk=asked["run"], dataset=dataset, task=task, published_at__isnull=False).first()
+    if run is None:
+        raise Conflict("That run has been replaced. Start again from the first page.")
+    return ListReader(dataset, run, {name: asked[name] for name in listing_class(task).filter_names if name in asked})
+
+
+def _people(dataset: Dataset, ids: list[str], asked: dict[str, Any]) -> dict[str, Record]:
+    strangers = {one: stranger(one) for one in ids} if asked.get("allow_unknown") else {}
+    return strangers | find_people(dataset, ids)
+
+
+def _next_page(request: Request, run: Run, offset: int) -> str | None:
+    if offset > DEEPEST_OFFSET:
+        return None
+    # The server has decoded the id, so it is encoded again whole: a client would resolve the dots of `a/../b`.
+    person = request.resolver_match.kwargs["person"]  # type: ignore[union-attr]
+    before, _, after = request.path.partition(f"/users/{person}/")
+    query = urlencode({**request.query_params.dict(), "offset": offset, "run": run.pk})
+    return f"{request.scheme}://{request.get_host()}{before}/users/{quote(person, safe='')}/{after}?{query}"

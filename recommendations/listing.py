@@ -1,0 +1,49 @@
+"""What each task adds to the reading of its lists: live filters, a fallback and reasons."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, ClassVar
+
+from recommendations.reasons import Names, Reason
+from recommendations.records import Record
+from scoring.models import Run
+from scoring.packing import Entry
+from socialrec.datasets.models import Dataset
+
+
+class Listing(ABC):
+    """One reading of a run, for one person or many.
+
+    The reader itself drops repeats, erased and inactive people, hidden items, the person themselves and anyone
+    blocked either way. A stranger has primary key 0.
+    """
+
+    # Query parameters that narrow the list, each with its description.
+    filter_names: ClassVar[dict[str, str]] = {}
+    # Columns that `details` adds to a row, each with its DRF field, for the API's schema.
+    detail_fields: ClassVar[dict[str, Any]] = {}
+    # The evidence that `reasons` turns into names: tuples of primary keys, from evidence of shape (entries, k).
+    people_evidence: ClassVar[tuple[str, ...]] = ()
+    item_evidence: ClassVar[tuple[str, ...]] = ()
+    # Whether an unknown id can be served, on request.
+    serves_strangers: ClassVar[bool] = False
+
+    def __init__(self, dataset: Dataset, run: Run, filters: Mapping[str, str]) -> None:
+        self.dataset, self.run, self.filters = dataset, run, filters
+
+    def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
+        """Read what these people's lists need, in bulk. Returns the candidates that each may not be shown."""
+        return {}
+
+    def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
+        """The candidates in order. Only as many are drawn as the page needs, so a fallback can follow lazily."""
+        return stored
+
+    def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
+        return True
+
+    @abstractmethod
+    def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]: ...
+
+    def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
+        return {}

@@ -1,0 +1,24 @@
+import sys
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from recommendations.results import results
+from scoring.management.arguments import named_dataset, positive
+from scoring.methods.registry import TASKS
+from scoring.runs import require_run
+
+
+class Command(BaseCommand):
+    help = "Print a task's results as CSV."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the dataset")
+        parser.add_argument("task", choices=list(TASKS))
+        parser.add_argument("--method", help="by default, the dataset's default")
+        parser.add_argument("--top", type=positive, default=10, help="rows per person or category (default: 10)")
+
+    def handle(self, *args: Any, name: str, task: str, method: str | None, top: int, **options: Any) -> None:
+        dataset = named_dataset(name)
+        for number, table in enumerate(results(dataset, require_run(dataset, task, method), top)):
+            table.to_csv(sys.stdout, index=False, header=not number)

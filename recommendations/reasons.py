@@ -1,0 +1,63 @@
+"""Reasons, and the people and items that they may name."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from recommendations.records import Record, Records
+
+
+class Reason(TypedDict):
+    code: str
+    text: str
+    people: list[str]
+    items: list[str]
+
+
+def reason(code: str, text: str, people: Sequence[Record] = (), items: Sequence[Record] = ()) -> Reason:
+    return {"code": code, "text": text, "people": [p.id for p in people], "items": [i.id for i in items]}
+
+
+@dataclass(slots=True)
+class Names:
+    """What one person's reasons may name: nobody blocked, inactive or erased, and no hidden item."""
+
+    known_people: Records
+    known_items: Records
+    blocked: set[int]
+    name_people: bool
+
+    def people(self, keys: Iterable[int]) -> list[Record]:
+        """Empty where the dataset gives counts in place of names."""
+        return _available(self.known_people, (k for k in keys if k not in self.blocked)) if self.name_people else []
+
+    def items(self, keys: Iterable[int]) -> list[Record]:
+        return _available(self.known_items, keys)
+
+
+def _available(records: Records, keys: Iterable[int]) -> list[Record]:
+    return [record for record in map(records.get, keys) if record and record.available]
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """
+    >>> counted(1, "friend"), counted(1200, "reply", "replies")
+    ('1 friend', '1,200 replies')
+    """
+    return f"1 {noun}" if count == 1 else f"{count:,} {plural or noun + 's'}"
+
+
+def listed(words: Sequence[str]) -> str:
+    """
+    >>> listed(["tea", "rice", "fish"])
+    'tea, rice and fish'
+    """
+    return " and ".join(words) if len(words) < 3 else f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def some_of(named: Sequence[Record], total: int, noun: str, plural: str = "") -> str:
+    """Such as "Ann, Bo and 3 others", or "5 friends" where none can be named."""
+    if not named:
+        return counted(total, noun, plural)
+    others = [counted(total - len(named), "other")] if total > len(named) else []
+    return listed([record.name for record in named] + others)

@@ -1,0 +1,80 @@
+"""People and items as they are now, read in bulk for filters and reasons."""
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from scoring.sql import among, decoded, select
+from socialrec.datasets.models import Dataset
+
+
+class Record(NamedTuple):
+    """A person or an item."""
+
+    pk: int
+    id: str
+    name: str  # the id, where there is no name
+    available: bool  # active, or not hidden
+    category: str = ""
+    owner: int | None = None
+    stored_profile: str | None = None
+
+    @property
+    def profile(self) -> dict[str, Any]:
+        return decoded(self.stored_profile)
+
+
+_NAMING = "id, key, COALESCE(NULLIF(name, ''), key)"
+_PEOPLE = f"SELECT {_NAMING}, active, '', NULL, profile FROM datasets_person"
+_ITEMS = f"SELECT {_NAMING}, NOT hidden, category, owner_id, NULL FROM datasets_item"
+_PUBLISHED = "dataset_id = %s AND revision <= %s"
+
+
+class Records(dict[int, Record | None]):
+    """Records by primary key, each read once. One that was erased is None."""
+
+    def __init__(self, kind: str) -> None:
+        self._select = _ITEMS if kind == "items" else _PEOPLE
+
+    def load(self, keys: Iterable[int]) -> None:
+        if missing := dict.fromkeys(set(keys).difference(self)):
+            self.update(missing)
+            self.update((row[0], Record._make(row)) for row in select(f"{self._select} WHERE id IN {among(missing)}"))
+
+
+def find_people(dataset: Dataset, ids: list[str]) -> dict[str, Record]:
+    """Those of the people that exist, by id."""
+    ids = [one for one in ids if "\0" not in one]  # PostgreSQL refuses even to compare with a NUL
+    marks = ",".join(["%s"] * len(ids)) or "NULL"
+    rows = select(f"{_PEOPLE} WHERE {_PUBLISHED} AND key IN ({marks})", dataset.pk, dataset.revision, *ids)
+    return {row[1]: Record._make(row) for row in rows}
+
+
+def find_person(dataset: Dataset, person_id: str) -> Record | None:
+    return find_people(dataset, [person_id]).get(person_id)
+
+
+def all_people(dataset: Dataset) -> list[Record]:
+    rows = select(f"{_PEOPLE} WHERE {_PUBLISHED}", dataset.pk, dataset.revision)
+    return sorted(map(Record._make, rows), key=lambda person: person.id)
+
+
+def stranger(person_id: str) -> Record:
+    """Someone whom the dataset does not know. No row has their primary key."""
+    return Record(0, person_id, person_id, True)
+
+
+def pairs(dataset: Dataset, people: Iterable[int], *sources: tuple[str, str, str]) -> dict[int, set[int]]:
+    """For each person, whatever the (table, their column, other column) sources link them to, in one query."""
+    found: dict[int, set[int]] = {person: set() for person in people}
+    keys = among(found)
+    parts = [
+        f"SELECT {own}, {other} FROM {table} WHERE {_PUBLISHED} AND {own} IN {keys}" for table, own, other in sources
+    ]
+    for person, other in select(" UNION ALL ".join(parts), *(dataset.pk, dataset.revision) * len(parts)):
+        found[person].add(other)
+    return found
+
+
+def blocked(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
+    """For each person, those whom they block or who block them."""
+    return pairs(dataset, people, ("datasets_block", "user_id", "other_id"), ("datasets_block", "other_id", "user_id"))

@@ -1,0 +1,66 @@
+"""What the list endpoints take and give. The answers are built as plain dictionaries; these describe them."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from recommendations.lists import LISTS, listing_class
+from scoring.methods.registry import TASKS
+from scoring.serializers import RunSummarySerializer, id_field
+
+LONGEST_PAGE = 500
+DEEPEST_OFFSET = 10_000
+MOST_PEOPLE = 1000
+MOST_ROWS = 20_000
+
+
+class ReasonSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    text = serializers.CharField()
+    people = serializers.ListField(child=serializers.CharField(), help_text="Ids of those whom the text names.")
+    items = serializers.ListField(child=serializers.CharField(), help_text="Ids of the items that it names.")
+
+
+class RowSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    name = serializers.CharField()
+    rank = serializers.IntegerField()
+    score = serializers.FloatField()
+    fallback = serializers.BooleanField(help_text="It fills a list that the method itself left short.")
+    reasons = ReasonSerializer(many=True)
+
+
+class ListSerializers:
+    """The serializers of one task's endpoints, made from what its listing declares."""
+
+    def __init__(self, task: str) -> None:
+        listing, self._prefix = listing_class(task), LISTS[task][0].title()
+        asked: dict[str, Any] = {
+            "limit": serializers.IntegerField(min_value=1, max_value=LONGEST_PAGE, default=10),
+            "method": serializers.ChoiceField(list(TASKS[task].methods), required=False),
+            **{
+                name: serializers.CharField(required=False, help_text=text)
+                for name, text in listing.filter_names.items()
+            },
+        }
+        if listing.serves_strangers:
+            asked["allow_unknown"] = serializers.BooleanField(default=False, help_text="Serve an unknown id too.")
+        self.query = self._made(
+            "Query",
+            **asked,
+            offset=serializers.IntegerField(min_value=0, max_value=DEEPEST_OFFSET, default=0),
+            run=serializers.IntegerField(
+                min_value=1, max_value=2**31 - 1, required=False, help_text="Set by `next`, to keep to one run."
+            ),
+        )
+        users = serializers.ListField(child=id_field(), min_length=1, max_length=MOST_PEOPLE)
+        self.batch_request = self._made("BatchRequest", **asked, users=users)
+        row = self._made("Row", RowSerializer, **listing.detail_fields)
+        next_page = serializers.CharField(allow_null=True)
+        self.page = self._made("Page", results=row(many=True), next=next_page, run=RunSummarySerializer())
+        person = self._made("Person", user=serializers.CharField(), results=row(many=True))
+        unknown = serializers.ListField(child=serializers.CharField())
+        self.batch = self._made("Batch", results=person(many=True), unknown=unknown, run=RunSummarySerializer())
+
+    def _made(self, suffix: str, base: type = serializers.Serializer, /, **fields: Any) -> type[serializers.Serializer]:
+        return type(f"{self._prefix}{suffix}Serializer", (base,), fields)

@@ -1,0 +1,27 @@
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from django.core.management.base import BaseCommand, CommandParser
+
+from scoring.management.arguments import named_dataset
+from scoring.methods.registry import RANKING_TASKS
+from scoring.predicting import predict
+from scoring.runs import require_run
+
+
+class Command(BaseCommand):
+    help = "Add a score to each user,candidate pair, in order: tie strength, predicted rating or match score."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("name", metavar="NAME", help="the dataset")
+        parser.add_argument("task", choices=RANKING_TASKS)
+        parser.add_argument("pairs", metavar="PAIRS.csv", type=Path, help="a table with the columns user and candidate")
+        parser.add_argument("--method", help="by default, the dataset's default")
+
+    def handle(self, *args: Any, name: str, task: str, pairs: Path, method: str | None, **options: Any) -> None:
+        dataset = named_dataset(name)
+        run = require_run(dataset, task, method)
+        asked = pd.read_csv(pairs, dtype="str", keep_default_na=False)
+        predict(dataset, run, asked["user"], asked["candidate"]).to_csv(sys.stdout, index=False)

@@ -1,0 +1,75 @@
+"""Runs, their stored lists, and what a manager has chosen for each task."""
+
+from django.db import models
+
+from scoring.methods.registry import TASKS
+from socialrec.datasets.models import Dataset
+
+TASK_CHOICES = [(task.name, task.title) for task in TASKS.values()]
+
+
+class TaskSettings(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    task = models.CharField(max_length=16, choices=TASK_CHOICES)
+    default_method = models.CharField(max_length=32, blank=True, help_text="Empty for the task's own default.")
+    params = models.JSONField(default=dict, blank=True, help_text="Parameters for the task's methods, by name.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["dataset", "task"], name="one_settings_per_task")]
+        verbose_name_plural = "task settings"
+
+    def __str__(self) -> str:
+        return f"{self.dataset}: {self.task}"
+
+
+class Run(models.Model):
+    """One method fitted to one revision of a dataset. It is hidden until published, and never changes after."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
+    task = models.CharField(max_length=16, choices=TASK_CHOICES)
+    method = models.CharField(max_length=32)
+    params = models.JSONField(default=dict)
+    seed = models.IntegerField(default=0)
+    revision = models.IntegerField()
+    report = models.JSONField(default=dict)
+    layout = models.JSONField(default=list, help_text="The columns of its packed lists.")
+    file = models.FileField(upload_to="runs", help_text="The fitted method.")
+    seconds = models.FloatField(default=0)
+    published_at = models.DateTimeField(null=True)
+    replaced_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["dataset", "task", "method"],
+                condition=models.Q(published_at__isnull=False, replaced_at__isnull=True),
+                name="one_current_run",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.task} by {self.method}"
+
+    @property
+    def title(self) -> str:
+        return TASKS[self.task].methods[self.method].title
+
+    @property
+    def notes(self) -> list[str]:
+        return self.report.get("notes", [])
+
+
+class RankedList(models.Model):
+    """One person's candidates in one run, packed: 30 to 40 times faster to write than a row for each."""
+
+    id = models.BigAutoField(primary_key=True)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="+", db_index=False)
+    person_id = models.IntegerField()
+    entries = models.BinaryField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "person_id"], name="one_list_per_person")]
+
+    def __str__(self) -> str:
+        return f"List {self.pk}"

@@ -1,0 +1,113 @@
+"""A scoring job, from the tables to published runs."""
+
+import time
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+
+from scoring import storing
+from scoring.fitting import Fitter, Progress, tables_of
+from scoring.loading import Loaded, load
+from scoring.methods.base import CannotFit, Params, Ranker
+from scoring.methods.fit import Fit
+from scoring.methods.registry import TASKS
+from scoring.models import Run
+from scoring.planning import CannotScore, Step, plan
+from scoring.pruning import prune
+from scoring.runs import counts_of, current_runs, fitted
+from socialrec.jobs.attempt import Attempt, JobError
+
+RANK_TASK = "scoring.rank"
+FITTING_SHARE = 0.7  # of a step's progress; ranking is the rest
+
+
+def score(attempt: Attempt) -> dict[str, Any]:
+    steps = _plan(attempt)
+    attempt.progress(0, "Reading the data")
+    loaded = load(attempt.dataset, tables_of(steps))
+    fitter = Fitter(loaded.dataset, loaded.data, steps, attempt.params.get("seed", 0))
+    skipped = []
+    for number, step in enumerate(steps):
+        title = f"{TASKS[step[0]].title}, {TASKS[step[0]].methods[step[1]].title}"
+        progress = partial(_report, attempt, number, len(steps), title)
+        try:
+            _score_step(attempt, loaded, fitter, step, progress)
+        except (CannotFit, CannotScore) as error:
+            skipped.append(f"{title}: {error.args[0]}")
+            attempt.log(skipped[-1])
+    prune()
+    if skipped:
+        # The other methods have been published, but a job that did not do all that was asked must not look as if it had.
+        raise JobError(" ".join(skipped))
+    runs = Run.objects.filter(job=attempt.job, published_at__isnull=False).order_by("pk")
+    return {"runs": list(runs.values("id", "task", "method", "seconds"))}
+
+
+def rank_part(attempt: Attempt) -> None:
+    """Store the lists of one block of people. Any worker can: it needs only the run's file and the database."""
+    run = Run.objects.get(pk=attempt.params["run"])
+    _, packed = storing.rank_block(run, fitted(run), attempt.params["start"], attempt.params["stop"])
+    with attempt.publishing():
+        storing.insert_lists(run, packed)
+
+
+def _plan(attempt: Attempt) -> list[Step]:
+    in_use = set(current_runs(attempt.dataset).values_list("task", "method"))
+    try:
+        return plan(counts_of(attempt.dataset), attempt.params.get("task"), attempt.params.get("method"), in_use)
+    except CannotScore as error:
+        raise JobError(error.args[0]) from None
+
+
+def _report(attempt: Attempt, number: int, steps: int, title: str, share: float, message: str) -> None:
+    attempt.progress((number + share) / steps, f"{title}: {message[:1].lower()}{message[1:]}")
+
+
+def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, progress: Progress) -> None:
+    name, started = "/".join(step), time.perf_counter()
+    published = name in attempt.published  # by an earlier attempt
+    if published and step not in fitter.read_later:
+        return
+    progress(0, "fitting")
+    method, params = fitter.fit(step, lambda share, message: progress(FITTING_SHARE * share, message))
+    if published:
+        return
+    run = _hidden_run(attempt, loaded, step, params)
+    fit = Fit(method, loaded.users, loaded.items)
+    storing.save_fit(run, fit)
+    if isinstance(method, Ranker):
+        ranking_started = time.perf_counter()
+        _store_lists(attempt, run, fit, progress)
+        attempt.log(f"{name} ranked {len(fit.users):,} people in {time.perf_counter() - ranking_started:.2f} s")
+    run.report, run.seconds = method.report(), time.perf_counter() - started
+    attempt.log(" ".join([f"{name} took {run.seconds:.1f} s.", *run.notes]))
+    with attempt.publishing(name):
+        storing.publish(run)
+
+
+def _hidden_run(attempt: Attempt, loaded: Loaded, step: Step, params: Params) -> Run:
+    return Run.objects.create(
+        dataset=loaded.dataset,
+        job=attempt.job,
+        task=step[0],
+        method=step[1],
+        params=params.model_dump(mode="json"),
+        seed=attempt.params.get("seed", 0),
+        revision=loaded.dataset.revision,
+    )
+
+
+def _store_lists(attempt: Attempt, run: Run, fit: Fit, progress: Progress) -> None:
+    people, size = len(fit.users), getattr(settings, "PEOPLE_PER_PART", 4000)
+    blocks = [(start, min(start + size, people)) for start in range(0, people, size)]
+    if settings.REDIS_URL and len(blocks) > 1:
+        progress(FITTING_SHARE, f"ranking in {len(blocks)} parts")
+        run.layout, _ = storing.rank_block(run, fit, 0, 1)
+        attempt.run_parts(RANK_TASK, [{"run": run.pk, "start": start, "stop": stop} for start, stop in blocks])
+        return
+    for start, stop in blocks:
+        progress(FITTING_SHARE + (1 - FITTING_SHARE) * start / people, "ranking")
+        run.layout, packed = storing.rank_block(run, fit, start, stop)
+        with attempt.writing():
+            storing.insert_lists(run, packed)

@@ -1,0 +1,62 @@
+"""Which methods a request to score comes down to, and in what order."""
+
+from collections.abc import Mapping
+
+from django.core.exceptions import ValidationError
+
+from scoring.methods.registry import TASKS
+
+Step = tuple[str, str]  # task and method
+
+# The rows without which a task has nothing to tell the task after it.
+FEEDS_ON = {"fields": "documents", "ties": "interactions"}
+
+
+class CannotScore(ValidationError):
+    """Commands print it, and the API answers 400 with it."""
+
+
+class NotScored(CannotScore):
+    """There is no run to read yet."""
+
+
+def check_method(task: str, method: str | None) -> None:
+    if method and method not in TASKS[task].methods:
+        raise CannotScore(f"{task} has no method {method!r}. Choose from: {', '.join(TASKS[task].methods)}.")
+
+
+def plan(counts: Mapping[str, int], task: str | None, method: str | None, in_use: set[Step]) -> list[Step]:
+    """Each step after the one that it reads.
+
+    With no method named: `auto`, the published methods, and those `in_use`, which would otherwise go stale.
+    """
+    if task:
+        check_method(task, method)
+        if lacking := TASKS[task].needs(counts):
+            raise CannotScore(f"There is nothing to score for {task}. {lacking}")
+    wanted = [
+        (name, entry.name)
+        for name, candidate in TASKS.items()
+        if name == (task or name) and not candidate.needs(counts)
+        for entry in candidate.entries
+        if (entry.name == method if method else entry.role in ("auto", "published") or (name, entry.name) in in_use)
+    ]
+    if not wanted:
+        raise CannotScore(
+            f"No task that this dataset supports has a method {method!r}."
+            if method
+            else "There is nothing to score. Import interactions, friendships, posts, ratings or contacts."
+        )
+    return list(dict.fromkeys(step for last in wanted for step in chain(counts, last)))
+
+
+def chain(counts: Mapping[str, int], step: Step) -> list[Step]:
+    """The step, after all that it depends on."""
+    before = upstream_of(counts, step)
+    return [*chain(counts, before), step] if before else [step]
+
+
+def upstream_of(counts: Mapping[str, int], step: Step) -> Step | None:
+    task = TASKS[step[0]]
+    method = task.methods[step[1]].upstream
+    return (task.upstream, method) if task.upstream and method and counts.get(FEEDS_ON[task.upstream]) else None

@@ -1,0 +1,107 @@
+"""Finding a dataset's runs, opening them, and starting new ones."""
+
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from scoring.methods.registry import TASKS
+from scoring.models import Run, TaskSettings
+from scoring.planning import NotScored, check_method, plan
+from scoring.sql import decoded, select
+from socialrec.datasets.models import Dataset
+from socialrec.jobs.models import Job
+from socialrec.jobs.queue import submit
+
+if TYPE_CHECKING:
+    from scoring.methods.fit import Fit
+
+SCORE_TASK = "scoring.score"
+
+
+def current_runs(dataset: Dataset) -> QuerySet[Run]:
+    return Run.objects.filter(dataset=dataset, published_at__isnull=False, replaced_at__isnull=True)
+
+
+def current_run(dataset: Dataset, task: str, method: str | None = None) -> Run | None:
+    """With no method named: the run of the dataset's default, else of the task's first method that has one."""
+    found = select(
+        "SELECT run.method, run.id, run.file, chosen.default_method FROM scoring_run run"
+        " LEFT JOIN scoring_tasksettings chosen ON chosen.dataset_id = run.dataset_id AND chosen.task = run.task"
+        " WHERE run.dataset_id = %s AND run.task = %s AND run.published_at IS NOT NULL AND run.replaced_at IS NULL",
+        dataset.pk,
+        task,
+    )
+    runs = {name: (pk, file) for name, pk, file, _ in found}
+    wanted = [method] if method or not found else [found[0][3], *TASKS[task].methods]
+    return next((_published_run(*runs[name]) for name in wanted if name in runs), None)
+
+
+def require_run(dataset: Dataset, task: str, method: str | None = None) -> Run:
+    check_method(task, method)
+    if run := current_run(dataset, task, method):
+        return run
+    command = f"socialrec score {dataset.name} --task {task}" + (f" --method {method}" if method else "")
+    advice = TASKS[task].needs(counts_of(dataset)) or f"Press Score on its page, or run `{command}`."
+    raise NotScored(f"{dataset.name} has not been scored for {task}{f' by {method}' if method else ''}. {advice}")
+
+
+def fitted(run: Run) -> "Fit":
+    """The run's fitted method. It is shared between requests, so it must not be changed."""
+    return _open_fit(run.file.name)
+
+
+def params_of(dataset: Dataset, task: str) -> dict[str, Any]:
+    found = select("SELECT params FROM scoring_tasksettings WHERE dataset_id = %s AND task = %s", dataset.pk, task)
+    return decoded(found[0][0]) if found else {}
+
+
+def counts_of(dataset: Dataset) -> dict[str, int]:
+    """What a task's `needs` is asked about: the rows per table, and the settings that can stand in for rows."""
+    return dataset.counts | {"paired_columns": len(params_of(dataset, "matches").get("pairs", []))}
+
+
+def update_params(dataset: Dataset, task: str, **params: Any) -> None:
+    """Set some of a task's parameters for later runs, keeping the others."""
+    with transaction.atomic():
+        chosen, _ = TaskSettings.objects.select_for_update().get_or_create(dataset=dataset, task=task)
+        chosen.params |= params
+        chosen.save(update_fields=["params"])
+
+
+def set_default_method(dataset: Dataset, task: str, method: str) -> None:
+    TaskSettings.objects.update_or_create(dataset=dataset, task=task, defaults={"default_method": method})
+
+
+def default_method(dataset: Dataset, task: str) -> str:
+    chosen = TaskSettings.objects.filter(dataset=dataset, task=task).values_list("default_method", flat=True).first()
+    return chosen or TASKS[task].entries[0].name
+
+
+def start_scoring(dataset: Dataset, account: Any, task: str | None = None, method: str | None = None) -> Job:
+    """Queue a job, unless the same one is waiting already. Raises `CannotScore` if there is nothing to do."""
+    plan(counts_of(dataset), task, method, set())
+    params = {"task": task, "method": method}
+    waiting = Job.objects.of(dataset).filter(task=SCORE_TASK, status=Job.Status.QUEUED)
+    same = next((job for job in waiting if job.params == params), None)
+    return same or submit(SCORE_TASK, dataset, scoring_title(task), params, account)
+
+
+def scoring_title(task: str | None) -> str:
+    return f"Score {TASKS[task].title.lower()}" if task else "Score"
+
+
+# A run's file has a random name, so these caches stay true even if a restored database uses a primary key again.
+@lru_cache(maxsize=256)
+def _published_run(pk: int, file: str) -> Run:
+    return Run.objects.get(pk=pk)
+
+
+@lru_cache(maxsize=16)
+def _open_fit(name: str) -> "Fit":
+    from scoring.methods import storage  # brings pandas and scipy, which most requests and commands can do without
+
+    with default_storage.open(name) as file:
+        return storage.load(file)

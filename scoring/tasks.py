@@ -1,0 +1,30 @@
+"""The Celery tasks of scoring. Each imports its mathematics when it runs, so that an idle worker stays small."""
+
+from typing import Any
+
+from scoring import upkeep
+from scoring.pruning import prune
+from scoring.runs import SCORE_TASK
+from socialrec.celery import app
+from socialrec.jobs.attempt import Attempt
+from socialrec.jobs.running import job_task
+
+
+@job_task(SCORE_TASK)
+def score(attempt: Attempt) -> dict[str, Any]:
+    from scoring import pipeline
+
+    return pipeline.score(attempt)
+
+
+@job_task("scoring.rank")
+def rank(attempt: Attempt) -> None:
+    from scoring import pipeline
+
+    pipeline.rank_part(attempt)
+
+
+@app.task(name="scoring.rescore_due")
+def rescore_due() -> None:
+    upkeep.rescore_due()
+    prune()

@@ -1,0 +1,55 @@
+"""Scoring that nobody asks for: on a dataset's schedule, and after a person is erased."""
+
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Min
+from django.utils import timezone
+
+from scoring.models import RankedList, Run
+from scoring.planning import CannotScore
+from scoring.pruning import delete_cache
+from scoring.runs import SCORE_TASK, current_runs, start_scoring
+from socialrec.datasets.models import Dataset, Person
+from socialrec.jobs.models import Job
+
+
+def rescore_due() -> None:
+    """Every worker calls this each minute, so a dataset is locked while its turn is checked."""
+    for pk in Dataset.objects.filter(rescore_hours__isnull=False).values_list("pk", flat=True):
+        with transaction.atomic():
+            dataset = Dataset.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
+            if dataset and _is_due(dataset):
+                _start(dataset)
+
+
+def forget_person(dataset: Dataset, person: Person, **_: Any) -> None:
+    """Their lists go at once. What the fitted methods learned from them goes with the runs that this job replaces."""
+    RankedList.objects.filter(run__in=Run.objects.filter(dataset=dataset), person_id=person.pk).delete()
+    delete_cache(dataset)
+    for task in set(current_runs(dataset).values_list("task", flat=True)):
+        transaction.on_commit(lambda task=task: _rescore_or_retire(dataset, task))  # type: ignore[misc]
+
+
+def _is_due(dataset: Dataset) -> bool:
+    scored = current_runs(dataset).aggregate(revision=Min("revision"))["revision"]
+    if dataset.rescore_hours is None or dataset.revision <= (scored or 0):
+        return False
+    jobs = Job.objects.of(dataset).filter(task=SCORE_TASK)
+    recent = jobs.filter(created_at__gt=timezone.now() - timedelta(hours=dataset.rescore_hours))
+    return not (recent.exists() or jobs.unfinished().exists())
+
+
+def _start(dataset: Dataset, task: str | None = None) -> bool:
+    try:
+        start_scoring(dataset, None, task)
+    except CannotScore:
+        return False
+    return True
+
+
+def _rescore_or_retire(dataset: Dataset, task: str) -> None:
+    dataset.refresh_from_db()
+    if not _start(dataset, task):
+        current_runs(dataset).filter(task=task).update(replaced_at=timezone.now())
