@@ -28,7 +28,7 @@ class Cost:
         return f"{self.seconds:.1f} s ({self.cpu_seconds:.1f} CPU s), {self.peak_gb:.2f} GB"
 
 
-# Linux starts a child's peak memory at its parent's, and a benchmark holds large tables. So a small process stands between.
+# A child inherits its parent's peak memory, and a benchmark holds large tables. So a small process stands between.
 _METER = """
 import os, subprocess, sys
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[2:]).pid, 0)

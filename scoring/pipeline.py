@@ -38,7 +38,7 @@ def score(attempt: Attempt) -> dict[str, Any]:
             attempt.log(skipped[-1])
     prune()
     if skipped:
-        # The other methods have been published, but a job that did not do all that was asked must not look as if it had.
+        # The other methods have been published, but the job has not done all that was asked.
         raise JobError(" ".join(skipped))
     runs = Run.objects.filter(job=attempt.job, published_at__isnull=False).order_by("pk")
     return {"runs": list(runs.values("id", "task", "method", "seconds"))}

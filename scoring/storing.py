@@ -42,7 +42,7 @@ def rank_block(run: Run, fit: Fit, start: int, stop: int) -> tuple[Layout, dict[
 def insert_lists(run: Run, packed: dict[int, bytes]) -> None:
     people = sorted(packed)
     entries = pd.Series([packed[person] for person in people], dtype=object)
-    insert_frame(RankedList, pd.DataFrame({"person_id": people, "entries": entries}), run=run.pk)
+    insert_frame(RankedList, pd.DataFrame({"person_id": people, "entries": entries}), run=run)
 
 
 def publish(run: Run) -> None:
