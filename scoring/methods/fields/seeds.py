@@ -1,18 +1,18 @@
 """The built-in seed words: the paper's six fields, and other things that people write about."""
 
 DEFAULT_FIELDS = {
-    "diet": "food eat dinner lunch restaurant delicious cook recipe cake coffee "
-    "美食 好吃 餐厅 做菜 食谱 晚餐 火锅 蛋糕 小吃 味道",
-    "entertainment": "movie music concert singer actor television show celebrity film entertainment "
-    "娱乐 电影 音乐 明星 电视剧 综艺 演唱会 演员 歌手 导演",
-    "shopping": "shopping buy bought purchase store mall discount sale price order "
-    "购物 购买 商场 打折 优惠 网购 淘宝 下单 价格 快递",
-    "sports": "sports football basketball tennis match athlete gym running workout championship "
-    "体育 运动 足球 篮球 比赛 球员 健身 跑步 冠军 联赛",
-    "traveling": "travel trip vacation tourist flight hotel beach sightseeing journey abroad "
-    "旅游 旅行 景点 游客 度假 酒店 机票 风景 景区 出游",
-    "work": "work job office boss colleague meeting project salary promotion career "
-    "工作 上班 加班 同事 老板 会议 项目 工资 职场 面试",
+    "diet": "food eat ate dinner lunch breakfast restaurant delicious cook recipe cake coffee pizza meal "
+    "美食 好吃 餐厅 做菜 食谱 晚餐 火锅 蛋糕 小吃 味道 饮食 家常菜 水果 美味",
+    "entertainment": "movie music concert singer actor television show celebrity film watched song comedy game "
+    "videogame 娱乐 电影 音乐 明星 电视剧 综艺 演唱会 演员 歌手 导演 娱乐圈 游戏 玩家 动漫",
+    "shopping": "shopping buy bought purchase purchased store mall discount sale price ordered coupon shop delivery "
+    "购物 购买 商场 打折 优惠 网购 淘宝 下单 价格 快递 买 逛街 超市 促销",
+    "sports": "sports football basketball tennis athlete gym running workout championship exercise swimming yoga "
+    "baseball cycling 体育 运动 足球 篮球 比赛 球员 健身 跑步 冠军 联赛 奥运 球队 游泳 教练",
+    "traveling": "travel trip vacation tourist flight hotel beach sightseeing journey abroad tour holiday camping "
+    "island 旅游 旅行 景点 游客 度假 酒店 机票 风景 景区 出游 自驾 古镇 美景 游记",
+    "work": "work job office boss colleague meeting project salary promotion career coworker manager interview client "
+    "工作 上班 加班 同事 老板 会议 项目 工资 职场 面试 员工 求职 客户 升职",
 }
 
 # A document that is nearer to one of these than to any field is probably in none.
@@ -39,5 +39,4 @@ BACKGROUND = {
     "religion": "god church prayer faith religion temple 宗教 祈祷 信仰 佛教",
     "literature": "book poem writer painting novel art 文学 诗歌 作家 书法 小说",
     "fashion": "fashion dress makeup hair beauty style 时尚 穿搭 化妆 发型 护肤",
-    "games": "gaming videogame gamer console quest multiplayer 游戏 玩家 手游 电竞 装备",
 }
