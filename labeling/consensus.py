@@ -2,9 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from django.db.models import Min, QuerySet
 
-from labeling.digests import current_digests
+from labeling.digests import present_digest
 from labeling.models import FieldVote, Region
+from socialrec.datasets.bulk import read_frame
+from socialrec.datasets.documents import field_names
 from socialrec.datasets.models import Dataset
 
 VOTE_COLUMNS = ["document", "voter", "field", "region", "overrides", "text_digest"]
@@ -17,11 +20,13 @@ def label_frame(dataset: Dataset) -> pd.DataFrame:
     return found.loc[found["region"] != "", ["document", "field", "region", "votes"]].reset_index(drop=True)
 
 
-def counted_votes(dataset: Dataset) -> pd.DataFrame:
-    rows = FieldVote.objects.of(dataset)
-    votes = pd.DataFrame(list(rows.values_list(*VOTE_COLUMNS)), columns=VOTE_COLUMNS).astype({"overrides": bool})
-    now = votes["document"].map(current_digests(dataset, rows))
-    return votes[now.notna() & ((votes["text_digest"] == now) | (votes["text_digest"] == ""))]
+def counted_votes(dataset: Dataset, among: QuerySet[FieldVote] | None = None) -> pd.DataFrame:
+    """The votes whose field still exists and whose document still has the text that they were cast on."""
+    rows = FieldVote.objects.of(dataset) if among is None else among
+    votes = read_frame(rows.filter(field__in=field_names(dataset)), VOTE_COLUMNS)
+    one_per_document = rows.filter(pk__in=rows.values("document").annotate(first=Min("pk")).values("first"))
+    present = votes["document"].map(dict(one_per_document.values_list("document", present_digest(dataset))))
+    return votes[(present != "") & ((votes["text_digest"] == present) | (votes["text_digest"] == ""))]
 
 
 def tally(votes: pd.DataFrame) -> pd.DataFrame:

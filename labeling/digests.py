@@ -1,16 +1,28 @@
 """Ties each vote to the text that it was cast on, so that an edit cannot change what the vote meant."""
 
-from django.db.models import CharField, QuerySet, Value
-from django.db.models.functions import MD5, Concat, Substr
+import hashlib
+
+from django.db.models import Case, Expression, OuterRef, Subquery, Value, When
+from django.db.models.functions import MD5, Coalesce, Substr
 
 from labeling.models import FieldVote
+from socialrec.datasets.documents import INTERACTION_PREFIX
 from socialrec.datasets.models import Dataset, Interaction, Post
 
 
-def current_digests(dataset: Dataset, votes: QuerySet[FieldVote]) -> dict[str, str]:
-    """Document id to the digest of its present text, for those documents of `votes` that exist."""
-    posts = Post.objects.of(dataset).filter(key__in=votes.values("document"))
-    comment_keys = votes.filter(document__startswith="i:").values(key=Substr("document", 3))
-    comments = Interaction.objects.of(dataset).filter(key__in=comment_keys).exclude(text="")
-    comment_id = Concat(Value("i:"), "key", output_field=CharField())
-    return dict([*comments.values_list(comment_id, MD5("text")), *posts.values_list("key", MD5("text"))])
+def digest_of(text: str) -> str:
+    """MD5, because both databases compute it too. It only has to notice edits."""
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
+
+
+def present_digest(dataset: Dataset) -> Expression:
+    """In a query of votes, the digest of the document's present text; "" if there is no such document."""
+    post = Post.objects.of(dataset).filter(key=OuterRef("document"))
+    comment = Interaction.objects.of(dataset).filter(key=Substr(OuterRef("document"), len(INTERACTION_PREFIX) + 1))
+    of_comment, of_post = (Subquery(rows.values(digest=MD5("text"))) for rows in (comment, post))
+    return Coalesce(Case(When(document__startswith=INTERACTION_PREFIX, then=of_comment)), of_post, Value(""))
+
+
+def stamp_votes(dataset: Dataset) -> None:
+    """A vote that came with no digest is about the first text that its document has here."""
+    FieldVote.objects.of(dataset).filter(text_digest="").update(text_digest=present_digest(dataset))

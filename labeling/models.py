@@ -10,11 +10,14 @@ from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
 from socialrec.datasets.models import ID_LENGTH, Dataset, Person, Row, index, reference, unique
 
 DOCUMENT_ID_LENGTH = ID_LENGTH + len("i:")
 LOWEST_SCORE, HIGHEST_SCORE = 1, 10
+MOST_DOCUMENTS = 1_000_000
+LARGEST_NUMBER = 2**31 - 1  # that both databases store
 
 
 def new_token() -> str:
@@ -22,9 +25,9 @@ def new_token() -> str:
 
 
 class Region(models.TextChoices):
-    POSITIVE = "positive"
-    BOUNDARY = "boundary"
-    NEGATIVE = "negative"
+    POSITIVE = "positive", _("Positive")
+    BOUNDARY = "boundary", _("Boundary")
+    NEGATIVE = "negative", _("Negative")
 
 
 class FieldVote(Row):
@@ -73,8 +76,14 @@ class Campaign(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     name = models.CharField(max_length=100)
     selection = models.CharField(max_length=9, choices=Selection, default=Selection.SAMPLE)
-    size = models.PositiveIntegerField(default=200, validators=[MinValueValidator(1)], help_text="How many documents.")
-    seed = models.PositiveIntegerField(default=0, help_text="The same seed draws the same sample.")
+    size = models.PositiveIntegerField(
+        default=200,
+        validators=[MinValueValidator(1), MaxValueValidator(MOST_DOCUMENTS)],
+        help_text="How many documents.",
+    )
+    seed = models.PositiveIntegerField(
+        default=0, validators=[MaxValueValidator(LARGEST_NUMBER)], help_text="The same seed draws the same sample."
+    )
     votes_per_document = models.PositiveSmallIntegerField(
         default=5, validators=[MinValueValidator(1), MaxValueValidator(25)]
     )
@@ -149,7 +158,7 @@ class Ballot(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["entry", "voter"], name="labeling_ballot_key")]
-        indexes = [models.Index(fields=["voter", "state", "changed"])]
+        indexes = [models.Index(fields=["voter", "state", "changed"]), models.Index(fields=["voter", "changed"])]
 
     def __str__(self) -> str:
         return f"{self.voter} on {self.entry}"

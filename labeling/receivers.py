@@ -1,0 +1,30 @@
+"""What happens to labels when the rest of a dataset changes."""
+
+from itertools import islice
+from typing import Any
+
+from django.dispatch import receiver
+
+from labeling.digests import stamp_votes
+from labeling.models import Entry, FieldVote
+from socialrec.datasets.documents import IDS_PER_QUERY
+from socialrec.datasets.erasing import person_erased
+from socialrec.datasets.models import Dataset, Person
+from socialrec.datasets.revisions import dataset_changed
+
+
+@receiver(dataset_changed)
+def stamp_imported_votes(dataset: Dataset, kinds: set[str], **kwargs: Any) -> None:
+    if kinds & {"field_votes", "posts", "interactions"}:
+        stamp_votes(dataset)
+
+
+@receiver(person_erased)
+def erase_labels(dataset: Dataset, person: Person, documents: list[str], **kwargs: Any) -> None:
+    """Votes on their documents, and votes signed with their id. Scores and links go by their foreign keys."""
+    votes = FieldVote.objects.filter(dataset=dataset)
+    votes.filter(voter=person.key).delete()
+    remaining = iter(documents)
+    while some := list(islice(remaining, IDS_PER_QUERY)):
+        votes.filter(document__in=some).delete()
+        Entry.objects.filter(campaign__dataset=dataset, document__in=some).delete()

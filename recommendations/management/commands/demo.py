@@ -1,0 +1,35 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+
+from scoring.methods.registry import TASKS
+from scoring.runs import SCORE_TASK, current_run, scoring_title
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.writing import import_frames
+from socialrec.jobs.waiting import run_and_wait
+from socialrec.serving.server import add_serving_arguments, free_address, serve_with_new_account
+
+NAME = "demo"
+
+
+class Command(BaseCommand):
+    help = "Load a generated community, score it, and serve it. A later start reuses it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_serving_arguments(parser)
+
+    def handle(self, **options: Any) -> None:
+        free_address(options["host"], options["port"])
+        dataset, _ = Dataset.objects.get_or_create(name=NAME, defaults={"generated": True})
+        if not dataset.generated:
+            raise CommandError(f"Your own dataset is called {NAME}. Set SOCIALREC_HOME to another folder for the demo.")
+        # Each step is checked on its own, so that a start that was interrupted is finished by the next.
+        if not dataset.counts.get("users"):
+            from socialrec.datasets.generated import generate
+
+            self.stderr.write("Generating a community", str)
+            import_frames(dataset, generate().tables)
+        if not all(current_run(dataset, name) or task.needs(dataset.counts) for name, task in TASKS.items()):
+            run_and_wait(SCORE_TASK, dataset, scoring_title(None), {"task": None, "method": None})
+        serve_with_new_account(NAME, dataset, options)
