@@ -1,6 +1,7 @@
 """The pages of a dataset, and which roles are offered each. The views themselves decide who gets in."""
 
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from django.urls import NoReverseMatch, reverse
 
@@ -30,27 +31,52 @@ SECTIONS = {
         ("dataset-settings", "Settings", "settings", MANAGERS),
     ],
 }
+PERSON_TABS = {
+    "person": "Summary",
+    "person-friends": "Friends",
+    "person-items": "Items",
+    "person-matches": "Matches",
+    "person-suggestions": "May know",
+    "person-feed": "Feed",
+    "person-network": "Network",
+    "person-search": "Search",
+    "person-neighbours": "Neighbours",
+}
 
 
 @dataclass
 class Link:
-    section: str
-    title: str
-    icon: str
     url: str
+    title: str
+    icon: str = ""
+    section: str = ""
     current: bool = False
 
 
-def links(dataset: str, role: str, path: str) -> list[Link]:
-    """The links for a role. The current one has the longest address that `path` starts with."""
-    offered = []
-    for section, pages in SECTIONS.items():
-        for name, title, icon, roles in pages:
-            try:
-                if role in roles:
-                    offered.append(Link(section, title, icon, reverse(name, args=[dataset])))
-            except NoReverseMatch:
-                continue
-    if above := [link for link in offered if path.startswith(link.url)]:
+def dataset_links(dataset: str, role: str, path: str) -> list[Link]:
+    links = [
+        Link(_url(name, dataset), title, icon, section)
+        for section, pages in SECTIONS.items()
+        for name, title, icon, roles in pages
+        if role in roles
+    ]
+    return _with_current(links, path)
+
+
+def person_links(dataset: str, person: str, path: str) -> list[Link]:
+    return _with_current([Link(_url(name, dataset, person), title) for name, title in PERSON_TABS.items()], path)
+
+
+def _url(name: str, *args: str) -> str:
+    try:
+        return reverse(name, args=args)
+    except NoReverseMatch:
+        return ""
+
+
+def _with_current(links: list[Link], path: str) -> list[Link]:
+    """The current link has the longest address that `path` starts with."""
+    links = [link for link in links if link.url]
+    if above := [link for link in links if path.startswith(unquote(link.url))]:
         max(above, key=lambda link: len(link.url)).current = True
-    return offered
+    return links

@@ -1,13 +1,17 @@
 """The tags and filters that pages share."""
 
 import zlib
+from collections.abc import Mapping
+from datetime import datetime, timedelta
 from typing import Any
 
 from django import forms, template
 from django.http import HttpRequest
 from django.templatetags.static import static
+from django.utils import timezone
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString
+from django.utils.timesince import timesince
 from lucide.templatetags.lucide import lucide
 
 from socialrec import navigation
@@ -57,7 +61,24 @@ def empty(content: str, icon_name: str, title: str) -> SafeString:
 
 @register.simple_tag
 def dataset_links(request: HttpRequest, dataset: Any) -> list[navigation.Link]:
-    return navigation.links(str(dataset), getattr(request, "role", ""), request.path)
+    return navigation.dataset_links(str(dataset), getattr(request, "role", ""), request.path)
+
+
+@register.simple_tag
+def person_links(request: HttpRequest, dataset: Any, person: Any) -> list[navigation.Link]:
+    return navigation.person_links(str(dataset), person.key, request.path)
+
+
+@register.filter
+def ago(moment: datetime) -> str:
+    """Such as "just now" or "3 hours ago"."""
+    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
+
+
+@register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Sorted by key. In a template, `mapping.items` would find a user's key called "items" instead."""
+    return sorted(mapping.items())
 
 
 @register.filter

@@ -1,0 +1,43 @@
+"""The first page: the datasets that an account may open."""
+
+from django import forms
+from django.contrib.auth.decorators import login_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import Max
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from recommendations.pages.overview import table_counts
+from scoring.models import Run
+from socialrec.accounts.access import Role, datasets_of, role_of
+from socialrec.datasets.models import Dataset
+
+
+class NewDatasetForm(forms.ModelForm):
+    class Meta:
+        model = Dataset
+        fields = ["name"]
+        labels = {"name": "New dataset"}
+        help_texts = {"name": "Letters, digits, hyphens and underscores. The name appears in addresses."}
+        error_messages = {"name": {"invalid": "Use only letters, digits, hyphens and underscores, with no spaces."}}
+
+
+@login_required
+def datasets(request: HttpRequest) -> HttpResponse:
+    form = NewDatasetForm(request.POST if request.method == "POST" else None)
+    if form.is_bound and not request.user.is_superuser:
+        raise PermissionDenied("Only an administrator can create a dataset.")
+    if form.is_valid():
+        return redirect("overview", form.save().name)
+    scored = dict(Run.objects.values_list("dataset").annotate(Max("published_at")))
+    cards = [
+        {
+            "dataset": dataset,
+            "role": (role := role_of(request.user, dataset)),
+            "home": "campaigns" if role == Role.LABELER else "overview",
+            "counts": table_counts(dataset),
+            "scored_at": scored.get(dataset.pk),
+        }
+        for dataset in datasets_of(request.user)
+    ]
+    return render(request, "pages/datasets.html", {"cards": cards, "form": form})

@@ -1,0 +1,95 @@
+"""A dataset's overview: what it holds, what has been scored, and the Score button."""
+
+from dataclasses import dataclass
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from scoring.methods.catalogue import Task
+from scoring.methods.registry import TASKS
+from scoring.models import Run
+from scoring.planning import CannotScore
+from scoring.runs import SCORE_TASK, counts_of, current_run, current_runs, start_scoring
+from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.tables import tables
+from socialrec.jobs.models import Job
+
+# By task: its icon, the page on which its results are read, and what it gives.
+TASK_LOOKS = {
+    "ties": ("users", "people", "Each person’s friends, closest first."),
+    "items": ("package", "people", "What each person will like, and how they would rate it."),
+    "matches": ("heart-handshake", "people", "People to meet who are likely to say yes."),
+    "fields": ("tags", "fields", "What each post and comment is about."),
+    "influence": ("megaphone", "influencers", "Whom to listen to in each category."),
+}
+
+
+@dataclass(frozen=True)
+class TaskCard:
+    task: Task
+    icon: str
+    page: str
+    purpose: str
+    needs: str
+    runs: list[Run]
+    default: Run | None
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for run in self.runs for note in run.notes))
+
+
+def table_counts(dataset: Dataset) -> list[tuple[str, int]]:
+    """The title and the size of each table that has rows."""
+    return [
+        ("people" if kind == "users" else kind.replace("_", " "), count)
+        for kind in tables()
+        if (count := dataset.counts.get(kind))
+    ]
+
+
+@dataset_page(Role.READER)
+def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    counts = counts_of(dataset)
+    runs = {(run.task, run.method): run for run in current_runs(dataset).defer("layout")}
+    cards = [
+        TaskCard(
+            TASKS[task],
+            *look,
+            needs=TASKS[task].needs(counts),
+            runs=[runs[task, method] for method in TASKS[task].methods if (task, method) in runs],
+            default=current_run(dataset, task),
+        )
+        for task, look in TASK_LOOKS.items()
+    ]
+    context = {
+        "dataset": dataset,
+        "counts": table_counts(dataset),
+        "cards": cards,
+        "can_score": any(not card.needs for card in cards),
+        "job": _job_to_show(dataset),
+    }
+    return render(request, "pages/overview.html", context)
+
+
+@dataset_page(Role.MANAGER)
+@require_POST
+def score(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    task, method = request.POST.get("task") or None, request.POST.get("method") or None
+    try:
+        if task and task not in TASKS:
+            raise CannotScore(f"The tasks are {', '.join(TASKS)}.")
+        start_scoring(dataset, request.user, task, method)
+    except CannotScore as error:
+        messages.error(request, error.message)
+    return redirect("overview", dataset.name)
+
+
+def _job_to_show(dataset: Dataset) -> Job | None:
+    """The oldest job under way, since an import changes this page too; else the last scoring, if it failed."""
+    jobs = Job.objects.of(dataset)
+    last = jobs.filter(task=SCORE_TASK).first()
+    return jobs.unfinished().last() or (last if last and last.status == Job.Status.FAILED else None)

@@ -1,0 +1,72 @@
+"""One of a person's three lists, with all that its card shows."""
+
+from dataclasses import dataclass
+
+from django.http import Http404, HttpRequest
+from django.template import TemplateDoesNotExist
+from django.template.loader import get_template
+
+from recommendations.lists import LISTS, ListReader, listing_class
+from recommendations.pages.overview import TASK_LOOKS
+from recommendations.records import find_person
+from recommendations.serializers import DEEPEST_OFFSET
+from scoring.methods.catalogue import MethodEntry, Task
+from scoring.methods.registry import TASKS
+from scoring.models import Run
+from scoring.runs import counts_of, current_run, current_runs, default_method
+from socialrec.datasets.models import Dataset, Person
+from socialrec.paging import Page, page_number
+
+PARTS = ("row_figure", "row_details", "filters")
+
+
+@dataclass(frozen=True)
+class Panel:
+    task: Task
+    name: str
+    icon: str
+    parameter: str  # the query parameter that chooses its method
+    method: MethodEntry
+    scored: set[str]  # the methods that have a run
+    run: Run | None
+    needs: str
+    filters: dict[str, str]
+    page: Page
+
+    @property
+    def parts(self) -> dict[str, object]:
+        """Those of the `PARTS` for which the list has a template of its own."""
+        found: dict[str, object] = {}
+        for part in PARTS:
+            try:
+                found[part] = get_template(f"{self.name}/{part}.html")
+            except TemplateDoesNotExist:
+                continue
+        return found
+
+
+def panel(
+    request: HttpRequest, dataset: Dataset, person: Person, task: str, size: int, parameter: str = "method"
+) -> Panel:
+    asked = request.GET.get(parameter)
+    if asked and asked not in TASKS[task].methods:
+        raise Http404
+    run = current_run(dataset, task, asked)
+    filters = {name: request.GET[name] for name in listing_class(task).filter_names if request.GET.get(name)}
+    number = min(page_number(request), DEEPEST_OFFSET // size)
+    page = Page([], number, has_next=False)
+    if run and (record := find_person(dataset, person.key)):
+        found = ListReader(dataset, run, filters).page(record, size, (number - 1) * size)
+        page = Page(found.rows, number, found.has_more)
+    return Panel(
+        task=TASKS[task],
+        name=LISTS[task][0],
+        icon=TASK_LOOKS[task][0],
+        parameter=parameter,
+        method=TASKS[task].methods[run.method if run else asked or default_method(dataset, task)],
+        scored=set(current_runs(dataset).filter(task=task).values_list("method", flat=True)),
+        run=run,
+        needs="" if run else TASKS[task].needs(counts_of(dataset)),
+        filters=filters,
+        page=page,
+    )
