@@ -12,7 +12,7 @@ from scoring.methods.ties.regions import three_way
 from tests.ties.examples import all_pairs, fit, interactions, links, placement, random_community, worked_example
 
 A, FRIENDS_OF_A = np.zeros(3, int), np.array([1, 2, 3])
-quick = settings(max_examples=20, derandomize=True, deadline=None)
+quick = settings(max_examples=20)
 
 
 def test_interaction_strength_of_the_worked_example():

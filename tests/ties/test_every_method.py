@@ -59,7 +59,7 @@ def test_strangers_and_oneself_score_zero(name):
     assert method.predict(np.array([-1, 0, -1, 2]), np.array([0, -1, -1, 2]))["score"].tolist() == [0, 0, 0, 0]
 
 
-@settings(max_examples=10, derandomize=True, deadline=None)
+@settings(max_examples=10)
 @given(st.integers(0, 10_000))
 def test_lists_agree_with_predictions_and_strengths_lie_between_zero_and_one(name, seed):
     data, fields = random_community(seed)

@@ -9,7 +9,7 @@ from sklearn import metrics as sklearn
 
 from scoring.methods import metrics
 
-quick = settings(max_examples=40, derandomize=True, deadline=None)
+quick = settings(max_examples=40)
 seeds = st.integers(0, 10_000)
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 from scoring.methods.ties import network
 
 
-@settings(max_examples=40, derandomize=True, deadline=None)
+@settings(max_examples=40)
 @given(st.integers(0, 10_000), st.sampled_from([1, 7, 64, 1 << 20]), st.integers(0, 60))
 def test_row_products_equal_dense_ones_however_they_are_cut_into_blocks(seed, block, pairs):
     random = np.random.default_rng(seed)

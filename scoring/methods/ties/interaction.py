@@ -18,6 +18,7 @@ class Activity:
     """The interactions between different people, a row each, and the ordered pairs that they fall into."""
 
     pairs: sparse.csr_array  # people by people; a pair's number is the place of its entry
+    kept: np.ndarray  # which rows of the table these are
     user: np.ndarray
     pair: np.ndarray
     type: np.ndarray
@@ -31,22 +32,26 @@ class Activity:
         user, other, count = (table[name].to_numpy()[kept] for name in ("user", "to_user", "count"))
         pair = np.unique(user.astype(np.int64) * data.n_users + other, return_inverse=True)[1]
         document = data.interaction_documents[kept] % (len(data.documents) + 1)
-        return cls(counts, user, pair, pd.factorize(table["type"])[0][kept], document, count.astype(float))
+        return cls(counts, kept, user, pair, pd.factorize(table["type"])[0][kept], document, count.astype(float))
+
+    def per_pair(self, values: np.ndarray) -> sparse.csr_array:
+        """The sum of `values`, given by row, for each pair."""
+        return with_values(self.pairs, np.bincount(self.pair, values).astype(float))
 
     def per_pair_and_field(self, region: Region, values: np.ndarray) -> sparse.csr_array:
         """The sum of `values`, given by row, over each pair's interactions in this region of each field."""
         shape = (self.pairs.nnz, region.members.shape[0])
         return sparse.csr_array((values, (self.pair, self.document)), shape=shape) @ region.members
 
-    def same_type_counts(self) -> np.ndarray:
-        """By row, how many interactions of that type its user began."""
-        groups = pd.factorize(self.type.astype(np.int64) * self.pairs.shape[0] + self.user)[0]
+    def alike(self, kinds: np.ndarray) -> np.ndarray:
+        """By row, how many interactions of the same kind its user began."""
+        groups = pd.factorize(kinds.astype(np.int64) * self.pairs.shape[0] + self.user)[0]
         return np.bincount(groups, self.count)[groups]
 
 
 def habit_weights(activity: Activity) -> np.ndarray:
     """Eq. 10-12, by row: `WIH = n_type / S * log(S / (n_type + 1))`, `S` being all the interactions the user began."""
-    total, same_type = activity.pairs.sum(axis=1)[activity.user], activity.same_type_counts()
+    total, same_type = activity.pairs.sum(axis=1)[activity.user], activity.alike(activity.type)
     return same_type / total * _floored_log(total / (same_type + 1), total)
 
 

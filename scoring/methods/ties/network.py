@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio
 from scoring.methods.community import Community
 
 # The numbers that `row_products` holds at once: few enough to stay in the processor's cache.
@@ -58,12 +57,6 @@ def row_maxima(users: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
     largest = np.zeros(size)
     np.maximum.at(largest, users, values)
     return largest
-
-
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    """Rows scaled to length 1, so that their products are cosines."""
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    return with_values(matrix, ratio(matrix.data, lengths[rows_of(matrix)]))
 
 
 def row_products(matrix: sparse.csr_array, first: np.ndarray, second: np.ndarray) -> np.ndarray:
