@@ -1,0 +1,177 @@
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from scoring import storing, upkeep
+from scoring.models import RankedList, Run
+from scoring.planning import CannotScore, plan
+from scoring.pruning import GRACE, cache_folder, prune
+from scoring.runs import SCORE_TASK, current_run, current_runs, set_default_method, start_scoring, update_params
+from socialrec.datasets.erasing import delete_dataset, erase_person
+from socialrec.datasets.models import Person
+from socialrec.jobs.models import Job, Status
+from socialrec.jobs.queue import create, retry
+from socialrec.jobs.waiting import run_here
+
+CHATS = {"user": ["a", "a", "b"], "to_user": ["b", "c", "c"], "type": "chat", "count": [5, 1, 2]}
+
+
+@pytest.fixture
+def chatty(make_dataset):
+    return make_dataset(interactions=CHATS)
+
+
+def ran(dataset, **params):
+    job = create(SCORE_TASK, dataset, "Score", params)
+    run_here(job)
+    job.refresh_from_db()
+    return job
+
+
+def scoring_jobs():
+    return Job.objects.filter(task=SCORE_TASK, status=Status.QUEUED)
+
+
+def test_a_plan_runs_what_a_task_depends_on_first():
+    counts = {"ratings": 1, "interactions": 1, "documents": 1}
+    assert plan(counts, "items", "srui", set()) == [("fields", "three-way"), ("ties", "afp-ih"), ("items", "srui")]
+
+
+def test_a_plan_leaves_out_what_would_tell_the_task_nothing():
+    assert plan({"ratings": 1, "follows": 1}, "items", "srui", set()) == [("items", "srui")]
+
+
+def test_a_baseline_is_scored_again_only_once_it_is_in_use():
+    assert ("ties", "count") not in plan({"follows": 1}, None, None, set())
+    assert ("ties", "count") in plan({"follows": 1}, None, None, {("ties", "count")})
+
+
+@pytest.mark.parametrize(
+    ("counts", "task", "method", "message"),
+    [
+        ({}, None, None, "nothing to score"),
+        ({"follows": 1}, "items", None, "Import ratings"),
+        ({"follows": 1}, "ties", "srui", "Choose from: .*afp-ih"),
+        ({"follows": 1}, None, "srui", "No task that this dataset supports"),
+    ],
+)
+def test_a_request_that_cannot_be_met_says_why(counts, task, method, message):
+    with pytest.raises(CannotScore, match=message):
+        plan(counts, task, method, set())
+
+
+def test_a_run_records_what_made_it(make_dataset):
+    dataset = make_dataset(posts={"id": ["p"], "user": ["a"], "text": ["football"]})
+    update_params(dataset, "fields", alpha=0.9)
+    ran(dataset, task="fields", method="three-way", seed=7)
+    run = current_run(dataset, "fields", "three-way")
+    assert (run.params["alpha"], run.params["beta"], run.seed, run.revision) == (0.9, 0.7, 7, dataset.revision)
+
+
+def test_bad_settings_fail_the_job_with_their_cause(make_dataset):
+    dataset = make_dataset(posts={"id": ["p"], "user": ["a"], "text": ["football"]})
+    update_params(dataset, "fields", alpha="high")
+    job = ran(dataset, task="fields", method="three-way")
+    assert job.status == Status.FAILED
+    assert "alpha" in job.error
+
+
+def test_each_method_has_its_own_current_run_and_a_manager_chooses_the_default(chatty, score):
+    published, count = score(chatty, "ties", "afp-ih"), score(chatty, "ties", "count")
+    assert current_run(chatty, "ties") == published
+    set_default_method(chatty, "ties", "count")
+    assert current_run(chatty, "ties") == count
+
+
+def test_readers_keep_the_last_run_when_a_job_breaks_and_a_retry_publishes_once(chatty, score, monkeypatch):
+    good = score(chatty, "ties", "count")
+    with monkeypatch.context() as broken:
+        broken.setattr(storing, "insert_lists", lambda *_: 1 / 0)
+        job = ran(chatty, task="ties", method="count")
+    assert (job.status, current_run(chatty, "ties", "count")) == (Status.FAILED, good)
+    retry(job)
+    run_here(job)
+    assert current_run(chatty, "ties", "count") == Run.objects.get(job=job, published_at__isnull=False)
+
+
+def test_a_run_of_older_data_never_replaces_one_of_newer(chatty, score):
+    newer = score(chatty, "ties", "count")
+    storing.publish(Run.objects.create(dataset=chatty, task="ties", method="count", revision=newer.revision - 1))
+    assert current_run(chatty, "ties", "count") == newer
+
+
+def test_parts_store_the_same_lists_as_one_process(chatty, score, settings):
+    def lists(run):
+        return {row.person_id: bytes(row.entries) for row in RankedList.objects.filter(run=run)}
+
+    whole = score(chatty, "ties", "afp-ih")
+    settings.REDIS_URL, settings.PEOPLE_PER_PART = "redis://unused", 1
+    split = score(chatty, "ties", "afp-ih")
+    assert split.job.parts.count() == 3
+    assert (split.layout, lists(split)) == (whole.layout, lists(whole))
+
+
+def test_a_replaced_run_is_pruned_with_its_file_after_a_while(chatty, score, django_capture_on_commit_callbacks):
+    old, new = score(chatty, "ties", "count"), score(chatty, "ties", "count")
+    assert Run.objects.count() == 2
+    Run.objects.filter(pk=old.pk).update(replaced_at=timezone.now() - 2 * GRACE)
+    Run.objects.create(dataset=chatty, task="ties", method="count", revision=1)  # left by a job that died
+    with django_capture_on_commit_callbacks(execute=True):
+        prune()
+    assert list(Run.objects.all()) == [new]
+    assert set(RankedList.objects.values_list("run", flat=True)) == {new.pk}
+    assert [default_storage.exists(run.file.name) for run in (old, new)] == [False, True]
+
+
+def test_pressing_score_twice_queues_one_job(chatty, manager):
+    assert start_scoring(chatty, manager) == start_scoring(chatty, manager)
+
+
+def test_a_schedule_scores_again_only_when_due_and_changed(chatty, score, add_rows):
+    score(chatty, "ties", "count")
+    chatty.rescore_hours = 1
+    chatty.save()
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
+    upkeep.rescore_due()
+    assert not scoring_jobs()
+
+    add_rows(chatty, follows={"user": ["a"], "friend": ["d"]})
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=30))
+    upkeep.rescore_due()
+    assert not scoring_jobs()
+
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
+    upkeep.rescore_due()
+    upkeep.rescore_due()
+    assert scoring_jobs().count() == 1
+
+
+def test_erasing_a_person_drops_their_lists_and_fits_again(chatty, score, django_capture_on_commit_callbacks):
+    score(chatty, "ties", "count")
+    person = Person.objects.get(key="a")
+    erased = person.pk
+    with django_capture_on_commit_callbacks(execute=True):
+        erase_person(chatty, person)
+    assert not RankedList.objects.filter(person_id=erased)
+    assert not cache_folder(chatty.pk).exists()
+    assert [job.params["task"] for job in scoring_jobs()] == ["ties"]
+
+
+def test_runs_are_retired_when_an_erasure_leaves_nothing_to_score(
+    make_dataset, score, django_capture_on_commit_callbacks
+):
+    dataset = make_dataset(follows={"user": ["a"], "friend": ["b"]})
+    score(dataset, "ties", "count")
+    with django_capture_on_commit_callbacks(execute=True):
+        erase_person(dataset, Person.objects.get(key="a"))
+    assert not current_runs(dataset)
+
+
+def test_deleting_a_dataset_deletes_its_files(chatty, score, django_capture_on_commit_callbacks):
+    run, cache = score(chatty, "ties", "count"), cache_folder(chatty.pk)
+    with django_capture_on_commit_callbacks(execute=True):
+        delete_dataset(chatty)
+    assert not default_storage.exists(run.file.name)
+    assert not cache.exists()
