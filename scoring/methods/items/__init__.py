@@ -23,7 +23,7 @@ TASK = Task(
             "charts.InfluenceWeighted",
             "published",
             "Influence",
-            "The best rated, with more say for influential and active reviewers.",
+            "The best rated, with more say for influential reviewers.",
         ),
         MethodEntry("popularity", "charts.Popularity", "baseline", "Popularity", "What most people have."),
     ),

@@ -8,8 +8,6 @@ import numpy as np
 from scipy import sparse
 
 BLOCK = 512
-# Contiguous, aligned and writable. A loaded method's arrays are not, and numba would compile for them anew.
-PLAIN = ["C", "A", "W"]
 
 
 class Rows(NamedTuple):
@@ -22,7 +20,7 @@ class Rows(NamedTuple):
     @classmethod
     def of(cls, matrix: sparse.csr_array, dtype: type = np.float32) -> Self:
         parts = zip((matrix.indptr, matrix.indices, matrix.data), (np.int32, np.int32, dtype), strict=True)
-        return cls(*(np.require(part, kind, PLAIN) for part, kind in parts))
+        return cls(*(np.require(part, kind, ["C", "W"]) for part, kind in parts))
 
 
 def in_blocks(
@@ -35,11 +33,10 @@ def in_blocks(
 ) -> tuple[np.ndarray, ...]:
     """Calls `kernel(some_rows, *arguments)` block by block, and joins each of the arrays that it returns."""
     blocks = np.array_split(rows.astype(np.int32), len(rows) // block + 1)
-    plain = [np.require(each, None, PLAIN) if isinstance(each, np.ndarray) else each for each in arguments]
     pool = ThreadPoolExecutor(threads)
     parts = []
     try:
-        for part in pool.map(lambda some: kernel(some, *plain), blocks):
+        for part in pool.map(lambda some: kernel(some, *arguments), blocks):
             parts.append(part)
             progress(len(parts) / len(blocks))
     finally:

@@ -1,7 +1,7 @@
 """Methods that put the items in the same order for everyone."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from scoring.methods.lists import Lists, places
 
 @dataclass(frozen=True)
 class Chart(ItemMethod):
+    counted: ClassVar[str]  # the evidence's name for the number of people who have the item
+
     scores: np.ndarray  # per item
     grades: np.ndarray  # per item, and a last one for an unknown item
     backers: np.ndarray | None
@@ -38,8 +40,8 @@ class Chart(ItemMethod):
             user,
             item,
             self.scores[item],
-            numbers={"raters": feedback.popularity[item]},
-            people={} if self.backers is None else {"backers": self.backers[item]},
+            numbers={self.counted: feedback.popularity[item]},
+            people={} if self.backers is None else {"backers": self.backers[item, None]},
         )
         return lists, self.grades[item]
 
@@ -54,6 +56,7 @@ class InfluenceWeighted(Chart):
     """By the mean rating, weighted by 1 + influence / max + activity / max; with no ratings, by the sum of weights."""
 
     Params = Weights
+    counted = "weighted_by_influence"
 
     @classmethod
     def fit(cls, data: Community, params: Weights, context: Context) -> Self:
@@ -67,6 +70,8 @@ class InfluenceWeighted(Chart):
 
 class Popularity(Chart):
     """By the number of people who have the item. Its predicted rating is its shrunk mean."""
+
+    counted = "raters"
 
     @classmethod
     def fit(cls, data: Community, params: Params, context: Context) -> Self:

@@ -13,6 +13,7 @@ from scoring.methods.community import Community
 
 # An item predicted below this grade is never recommended.
 LOWEST_QUARTER = 0.25
+MIDDLE = 0.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ class Feedback:
     scale: Scale | None  # None if no row has a rating
     grades: sparse.csr_array  # people by items; NaN for a play or a purchase
     liked: np.ndarray  # beside `grades.data`
-    raters: sparse.csr_array  # items by people: whether they liked it
+    # Liked, and not below the middle of the scale. A reason must not call someone's only rating, of one star, a like.
+    praised: np.ndarray
+    raters: sparse.csr_array  # items by people: whether they praised it
     owner: np.ndarray  # per item, or -1
     hidden: np.ndarray
     categories: Categories
@@ -46,13 +49,15 @@ class Feedback:
         scale = None if np.isnan(rating).all() else Scale(float(np.nanmin(rating)), float(np.nanmax(rating)))
         grades = scale.grade(rating) if scale else rating
         liked = is_liked(user, grades)
+        praised = liked & ~(grades < MIDDLE)
         starts = np.searchsorted(user, np.arange(data.n_users + 1)).astype(np.int32)
         cells, shape = (item.astype(np.int32), starts), (data.n_users, data.n_items)
         return cls(
             scale=scale,
             grades=sparse.csr_array((grades.astype(np.float32), *cells), shape),
             liked=liked,
-            raters=sparse.csr_array((liked, *cells), shape).T.tocsr(),
+            praised=praised,
+            raters=sparse.csr_array((praised, *cells), shape).T.tocsr(),
             owner=data.items["owner"].to_numpy(copy=True),
             hidden=data.items["hidden"].to_numpy(copy=True),
             categories=Categories.of(data.items["category"]),
@@ -69,9 +74,12 @@ class Feedback:
         return np.diff(self.raters.indptr)
 
     @cached_property
-    def likes(self) -> sparse.csr_array:
-        """The entries of `grades`, as whether the person liked the item."""
-        return self.matrix(self.liked)
+    def by_popularity(self) -> np.ndarray:
+        return np.argsort(-self.popularity, kind="stable").astype(np.int32)
+
+    @cached_property
+    def praise(self) -> sparse.csr_array:
+        return self.matrix(self.praised)
 
     @cached_property
     def entry_numbers(self) -> sparse.csr_array:

@@ -1,9 +1,9 @@
 """Prediction from a few weighted neighbours per person, however they were chosen."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from abc import abstractmethod
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Self
 
 import numpy as np
 from pydantic import Field
@@ -17,6 +17,7 @@ from scoring.methods.lists import Lists
 
 # The mean residual of n neighbours counts for n / (n + SHRINKAGE) of itself.
 SHRINKAGE = 5
+PAIRS_AT_ONCE = 20_000
 
 
 class NeighbourParams(Params):
@@ -27,12 +28,13 @@ class NeighbourParams(Params):
 class NeighbourMethod(ItemMethod):
     """Ranks by the weight of the neighbours who liked an item. Rates by the biases plus their mean residual."""
 
-    # What the evidence calls the neighbours who liked an item.
-    called: ClassVar[str]
-
     biases: Biases
     neighbours: np.ndarray  # people by K, nearest first, padded with -1
     weights: np.ndarray
+
+    @abstractmethod
+    def evidence(self, count: np.ndarray, likers: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        """The `numbers` and `people` of the lists, from how many neighbours liked each item and the first of them."""
 
     @cached_property
     def _residuals(self) -> np.ndarray:
@@ -47,41 +49,45 @@ class NeighbourMethod(ItemMethod):
             tally, users, self.neighbours, self.weights, *opinions, top, threads=threads
         )
         support, count, weight, raters, residual = tallies.T
-        lists = Lists(
-            user, item, support.astype(np.float32), {self.called: count.astype(np.int16)}, {self.called: likers}
+        return Lists(user, item, support, *self.evidence(count.astype(np.int16), likers)), self._corrected(
+            user, item, weight, raters, residual
         )
-        return lists, self._corrected(user, item, weight, raters, residual)
 
     def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        weight, raters, residual = np.zeros((3, len(users)))
-        for pairs, weights, found in self._opinions(users, items):
-            rated = ~np.isnan(self._residuals[found])
-            weight[pairs] += weights * rated
-            raters[pairs] += rated
-            residual[pairs] += weights * np.nan_to_num(self._residuals[found])
-        return self._corrected(users, items, weight, raters, residual)
+        pair, neighbour, weight, entry = self._opinions(users, items)
+        residual = self.feedback.grades.data[entry] - self.biases.grade(neighbour, items[pair])
+        rated = ~np.isnan(residual)
+        sums = (
+            np.bincount(pair, each, len(users)) for each in (weight * rated, rated, weight * np.nan_to_num(residual))
+        )
+        return self._corrected(users, items, *sums)
 
     def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        support = np.zeros(len(users))
-        for pairs, weights, found in self._opinions(users, items):
-            support[pairs] += weights * self.feedback.liked[found]
-        return support
+        pair, _, weight, entry = self._opinions(users, items)
+        return np.bincount(pair, weight * self.feedback.liked[entry], len(users))
 
     def covers(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """Whether any neighbour has the item. If none has, the prediction is the biases alone."""
-        covered = np.zeros(len(users), bool)
-        for pairs, _, _ in self._opinions(users, items):
-            covered[pairs] = True
-        return covered
+        return np.bincount(self._opinions(users, items)[0], minlength=len(users)) > 0
+
+    def with_neighbours(self, count: int) -> Self:
+        """As if it had been fitted with fewer neighbours."""
+        return replace(self, neighbours=self.neighbours[:, :count].copy(), weights=self.weights[:, :count].copy())
 
     def _corrected(
         self, users: np.ndarray, items: np.ndarray, weight: np.ndarray, raters: np.ndarray, residual: np.ndarray
     ) -> np.ndarray:
         return self.biases.grade(users, items) + ratio(residual, weight) * raters / (raters + SHRINKAGE)
 
-    def _opinions(self, users: np.ndarray, items: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """Neighbour by neighbour: the pairs whose item they have, their weight, and their entry in the feedback."""
-        for place in range(self.neighbours.shape[1]):
-            found = entries(self.feedback.entry_numbers, lookup(self.neighbours[:, place], users, -1), items)
-            pairs = np.flatnonzero(found)
-            yield pairs, self.weights[users[pairs], place], found[pairs] - 1
+    def _opinions(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Wherever a neighbour has a pair's item: the pair, the neighbour, their weight and their feedback's entry."""
+        parts = []
+        for pairs in np.array_split(np.arange(len(users)), len(users) // PAIRS_AT_ONCE + 1):
+            others = lookup(self.neighbours, users[pairs], -1)
+            asked = np.repeat(items[pairs], others.shape[1])
+            found = entries(self.feedback.entry_numbers, others.ravel(), asked).reshape(others.shape)
+            row, place = found.nonzero()
+            parts.append(
+                (pairs[row], others[row, place], self.weights[users[pairs[row]], place], found[row, place] - 1)
+            )
+        return tuple(map(np.concatenate, zip(*parts, strict=True)))

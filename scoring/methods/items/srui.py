@@ -31,7 +31,6 @@ class Srui(NeighbourMethod):
     """A person's neighbours are the nearest in the social network, weighted by SRP."""
 
     Params = SruiParams
-    called = "neighbours"
 
     network: sparse.csr_array
     limit: int
@@ -61,10 +60,14 @@ class Srui(NeighbourMethod):
         feedback = Feedback.of(data)
         return cls(feedback, Biases.fit(feedback), neighbours, srp, network, limit, hops, sst)
 
+    def evidence(self, count: np.ndarray, likers: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+        return {"neighbour_count": count}, {"neighbours": likers}
+
     def neighbours_of(self, user: int) -> pd.DataFrame:
         """`neighbour`, `hops`, `sst` and `srp`, nearest first."""
         columns = {"neighbour": self.neighbours, "hops": self.hops, "sst": self.sst, "srp": self.weights}
-        return pd.DataFrame({name: values[user][self.neighbours[user] >= 0] for name, values in columns.items()})
+        count = np.count_nonzero(self.neighbours[user] >= 0)
+        return pd.DataFrame({name: values[user, :count] for name, values in columns.items()})
 
     def report(self) -> dict[str, Any]:
         lonely = ["The data has no friendships, follows or interactions, so SRUI has no neighbours to learn from."]

@@ -34,7 +34,7 @@ def similar_items(feedback: Feedback, items: np.ndarray) -> Suggestions:
     raters.data = np.where((np.arange(raters.nnz) - np.repeat(raters.indptr[:-1], likers)) % step, 0, step)
     raters.eliminate_zeros()
     people = np.unique(raters.indices)
-    both = (raters[:, people] @ feedback.likes[people]).tocoo()
+    both = (raters[:, people] @ feedback.praise[people]).tocoo()
     spread = np.sqrt(feedback.popularity[items[both.row]].astype(float) * feedback.popularity[both.col])
     both.data = both.data / (spread + SHRINKAGE) * ~np.isin(both.col, items)
     return _summed(feedback, both, items)
@@ -42,18 +42,18 @@ def similar_items(feedback: Feedback, items: np.ndarray) -> Suggestions:
 
 def liked_by(feedback: Feedback, people: np.ndarray) -> Suggestions:
     """By the number of these people who liked the item."""
-    return _summed(feedback, feedback.likes[people].tocoo(), people)
+    return _summed(feedback, feedback.praise[people[:MOST_PEOPLE]].tocoo(), people)
 
 
 def _summed(feedback: Feedback, votes: sparse.coo_array, sources: np.ndarray) -> Suggestions:
     """Adds up a matrix of sources by items. Among equals, the more popular item comes first."""
     votes.eliminate_zeros()
-    by_item = votes.astype(float).tocsc()
-    counts = np.diff(by_item.indptr)
-    item = np.flatnonzero(counts)
-    starts, counts = by_item.indptr[item], counts[item]
-    score = np.add.reduceat(by_item.data, starts)
-    largest = np.flatnonzero(by_item.data == np.repeat(np.maximum.reduceat(by_item.data, starts), counts))
-    source = sources[by_item.indices[largest[np.searchsorted(largest, starts)]]]
+    columns, values = votes.col, votes.data.astype(float)
+    grouped = np.argsort(columns, kind="stable")
+    starts = np.flatnonzero(np.diff(columns[grouped], prepend=-1))
+    item, counts, values = columns[grouped[starts]], np.diff(starts, append=len(grouped)), values[grouped]
+    score = np.add.reduceat(values, starts)
+    largest = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), counts))
+    source = sources[votes.row[grouped[largest[np.searchsorted(largest, starts)]]]]
     order = np.lexsort((-feedback.popularity[item], -score))
     return Suggestions(item[order], score[order], source[order], counts[order])
