@@ -50,7 +50,9 @@ class ItemListing(Listing):
         return explain(entry.evidence, names)
 
     def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
-        return {"rating": entry.evidence.get("rating"), "categories": _categories(candidate)}
+        rating = entry.evidence.get("rating")
+        # Stored in single precision, whose last digits are noise.
+        return {"rating": rating and float(f"{rating:.6g}"), "categories": _categories(candidate)}
 
     def _parts(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
         if self._has.get(person.pk) and self._fallback.had_no_ratings(person):

@@ -49,9 +49,8 @@ class NeighbourMethod(ItemMethod):
             tally, users, self.neighbours, self.weights, *opinions, top, threads=threads
         )
         support, count, weight, raters, residual = tallies.T
-        return Lists(user, item, support, *self.evidence(count.astype(np.int16), likers)), self._corrected(
-            user, item, weight, raters, residual
-        )
+        lists = Lists(user, item, support, *self.evidence(count.astype(np.int16), likers))
+        return lists, self._corrected(user, item, weight, raters, residual)
 
     def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         pair, neighbour, weight, entry = self._opinions(users, items)
