@@ -2,7 +2,7 @@
 
 import hashlib
 
-from django.db.models import Case, Expression, OuterRef, Subquery, Value, When
+from django.db.models import Case, Expression, OuterRef, Subquery, TextField, Value, When
 from django.db.models.functions import MD5, Coalesce, Substr
 
 from labeling.models import FieldVote
@@ -20,7 +20,12 @@ def present_digest(dataset: Dataset) -> Expression:
     post = Post.objects.of(dataset).filter(key=OuterRef("document"))
     comment = Interaction.objects.of(dataset).filter(key=Substr(OuterRef("document"), len(INTERACTION_PREFIX) + 1))
     of_comment, of_post = (Subquery(rows.values(digest=MD5("text"))) for rows in (comment, post))
-    return Coalesce(Case(When(document__startswith=INTERACTION_PREFIX, then=of_comment)), of_post, Value(""))
+    return Coalesce(
+        Case(When(document__startswith=INTERACTION_PREFIX, then=of_comment)),
+        of_post,
+        Value(""),
+        output_field=TextField(),
+    )
 
 
 def stamp_votes(dataset: Dataset) -> None:

@@ -25,7 +25,7 @@ STYLES_PER_CATEGORY = 3
 
 
 class Catalogue:
-    """An item belongs to a style within its category. People seek out the styles that they like, and rate them higher."""
+    """An item belongs to a style within its category. People seek out the styles they like, and rate them higher."""
 
     def __init__(self, people: Population, network: Network) -> None:
         self.people = people

@@ -1,0 +1,26 @@
+import pytest
+from django.contrib.auth.models import User
+from django.core.management import CommandError, call_command
+
+from scoring.methods.registry import TASKS
+from scoring.runs import current_run
+from socialrec.datasets.models import Dataset
+from socialrec.jobs.models import Job
+
+
+def test_the_demo_serves_a_scored_community_and_a_second_start_reuses_it(start):
+    for _ in range(2):
+        demo = start("demo", "--port", 0, "--processes", 1, "--no-worker")
+        assert demo.url.startswith("http://127.0.0.1:")
+        assert User.objects.get(username="demo").check_password(demo.wait_for_output(r"Password +(\S+)")[1])
+        demo.stop()
+    dataset = Dataset.objects.get()
+    assert dataset.generated
+    assert all(current_run(dataset, task) for task in TASKS)
+    assert (dataset.revision, Job.objects.count()) == (1, 1)
+
+
+def test_the_demo_leaves_a_real_dataset_of_its_name_alone(make_dataset):
+    make_dataset("demo", users={"id": ["ann"]})
+    with pytest.raises(CommandError, match="Your own dataset"):
+        call_command("demo", port=0)
