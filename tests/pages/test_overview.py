@@ -1,0 +1,72 @@
+from datetime import timedelta
+
+from django.contrib.auth.models import User
+from django.urls import reverse
+from django.utils import timezone
+from pytest_django.asserts import assertContains, assertNotContains
+
+from scoring.models import Run
+from socialrec.datasets.models import Dataset
+from socialrec.jobs.models import Job
+from socialrec.jobs.waiting import run_here
+
+OVERVIEW, SCORE = "/datasets/town/", "/datasets/town/score/"
+FRIENDS = {"user": ["a", "a"], "friend": ["b", "c"]}
+
+
+def test_an_account_sees_only_its_own_datasets(make_dataset, signed_in, reader, outsider):
+    make_dataset(friendships=FRIENDS)
+    assertContains(signed_in(reader).get("/"), "People 3 · Friendships 2")
+    assertContains(signed_in(outsider).get("/"), "Nothing is shared with you yet")
+
+
+def test_a_labeler_is_sent_to_the_labeling_pages(make_dataset, signed_in, labeler):
+    make_dataset()
+    assert [card["home"] for card in signed_in(labeler).get("/").context["cards"]] == ["campaigns"]
+
+
+def test_only_an_administrator_creates_a_dataset(signed_in, manager):
+    assert signed_in(manager).post("/", {"name": "club"}).status_code == 403
+    administrator = signed_in(User.objects.create_superuser("root"))
+    assertContains(administrator.post("/", {"name": "my club"}), "with no spaces")
+    assertContains(administrator.post("/", {"name": "club"}, follow=True), "This dataset is empty")
+    assertContains(administrator.post("/", {"name": "club"}), "already exists")
+    assert [dataset.name for dataset in Dataset.objects.all()] == ["club"]
+
+
+def test_each_task_says_what_it_still_needs(make_dataset, signed_in, manager):
+    make_dataset(friendships=FRIENDS)
+    page = signed_in(manager).get(OVERVIEW)
+    assert {card.task.name for card in page.context["cards"] if not card.needs} == {"ties"}
+    assertContains(page, "Import ratings, plays or purchases.")
+    assertContains(page, "Ready to score", count=1)
+
+
+def test_score_queues_one_job_and_shows_its_progress(make_dataset, signed_in, manager):
+    make_dataset(friendships=FRIENDS)
+    client = signed_in(manager)
+    client.post(SCORE)
+    page = client.post(SCORE, follow=True)
+    assertContains(page, reverse("job-progress", args=["town", Job.objects.get().pk]))
+    run_here(Job.objects.get())
+    assertContains(client.get(OVERVIEW), "Up to date", count=1)
+
+
+def test_a_request_that_cannot_be_scored_says_why(make_dataset, signed_in, manager):
+    make_dataset(friendships=FRIENDS)
+    client = signed_in(manager)
+    assertContains(client.post(SCORE, {"task": "items"}, follow=True), "There is nothing to score for items.")
+    assertContains(client.post(SCORE, {"task": "tea"}, follow=True), "The tasks are")
+    assertContains(client.post(SCORE, {"task": "ties", "method": "tea"}, follow=True), "has no method")
+    assert not Job.objects.exists()
+
+
+def test_a_run_shows_its_age_its_notes_and_that_the_data_changed(make_dataset, add_rows, score, signed_in, reader):
+    dataset = make_dataset(friendships=FRIENDS)
+    score(dataset, "ties", "count")
+    Run.objects.update(published_at=timezone.now() - timedelta(hours=3), report={"notes": ["A <note>."]})
+    add_rows(dataset, friendships={"user": ["b"], "friend": ["c"]})
+    page = signed_in(reader).get(OVERVIEW)
+    for text in ("3\xa0hours ago", "A &lt;note&gt;.", "Data has changed"):
+        assertContains(page, text)
+    assertNotContains(page, SCORE)
