@@ -8,7 +8,7 @@ from scoring.methods.base import CannotFit
 from scoring.methods.community import Community
 from scoring.methods.matches import TASK
 from scoring.methods.matches.conditions import are_eligible, conditions_of
-from scoring.methods.matches.eligibility import Eligibility
+from scoring.methods.matches.eligibility import Eligibility, pairs_in
 from scoring.methods.matches.params import MatchParams
 from tests.matches.worlds import contacts, fit, lists_of, people, planted
 
@@ -114,7 +114,8 @@ PARAMS = st.builds(
 def test_filtering_everyone_at_once_equals_judging_each_pair(profiles, params):
     data = Community.from_tables(users=pd.DataFrame(profiles).assign(id=range(len(profiles))))
     conditions, everyone = conditions_of(params, {"role": {"a": ["a", "c"], "c": ["a"]}}), np.arange(len(profiles))
-    found = Eligibility.of(data, conditions).shortlist(everyone, everyone, len(profiles))
+    eligibility = Eligibility.of(data, conditions)
+    found = pairs_in(everyone, eligibility.shortlist(everyone, eligibility.queues(everyone), len(profiles)))
     expected = [
         (a, b) for a in everyone for b in everyone if a != b and are_eligible(conditions, profiles[a], profiles[b])
     ]

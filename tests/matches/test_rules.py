@@ -7,9 +7,9 @@ from scipy.stats import binomtest
 from scoring.methods.community import Community
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.history import History
-from scoring.methods.matches.kernels import grow_rules
-from scoring.methods.matches.lookup_tables import LookupTable
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.rules.growing import grow_rules
+from scoring.methods.matches.rules.tables import LookupTable
 from tests.matches.worlds import contacts, fit, people, planted
 
 TABLE = LookupTable(

@@ -19,21 +19,21 @@ TASK = Task(
     entries=(
         MethodEntry(
             "rules-sr",
-            "rules.SuccessRateRules",
+            "rules.method.SuccessRateRules",
             "published",
             "Rules by success rate",
             "The kind of person who most often says yes to people like this one.",
         ),
         MethodEntry(
             "rules-sa",
-            "rules.SendingRules",
+            "rules.method.SendingRules",
             "published",
             "Rules by sending activity",
             "The kind of person whom people like this one contact most.",
         ),
         MethodEntry(
             "rules-ra",
-            "rules.ReceivingRules",
+            "rules.method.ReceivingRules",
             "published",
             "Rules by receiving activity",
             "The kind of person who most often contacts people like this one.",

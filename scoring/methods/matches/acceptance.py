@@ -8,6 +8,7 @@ import numpy as np
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
 from scoring.methods.lists import Lists
+from scoring.methods.matches.eligibility import pairs_in
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
@@ -26,7 +27,7 @@ class Acceptance(Ranker):
         return cls(Market.of(data, History.of(data, params.pending_days), params))
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
-        user, candidate = self.market.eligibility.shortlist(users, self.market.by_acceptance, top)
+        user, candidate = pairs_in(users, self.market.most_accepting(users, top))
         return Lists(user, candidate, self.market.acceptance[candidate])
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:

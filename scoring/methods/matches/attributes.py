@@ -9,19 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.matches.cells import number_in, values_of
+from scoring.methods.matches.cells import number_in, spellings, values_of
 from scoring.methods.matches.columns import memberships, parsed, side_by_side
 from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.privacy import why_off
 
 MOST_VALUES = 200  # per attribute; rarer values count as missing
+MOST_SPELLINGS = 2000  # the commonest cells, from which labels take their case
 NUMERIC_SHARE = 0.9  # of the filled cells; the others then count as missing
 
 
 @dataclass(frozen=True)
 class Attribute:
     name: str
-    labels: list[str]
+    labels: list[str]  # as most people write them
     start: int  # the position of its first value among those of all attributes
     numeric: bool
 
@@ -72,7 +73,9 @@ def _values(column: pd.Series) -> tuple[list[str], sparse.csr_array, bool]:
     if len(labels) > 3 and np.isfinite(numbers).sum() >= NUMERIC_SHARE * (held.sum(axis=1) > 0).sum():
         return *_tertiles(numbers), True
     commonest = np.sort(np.argsort(-held.sum(axis=0), kind="stable")[:MOST_VALUES])
-    return [labels[value] for value in commonest], held[:, commonest], False
+    cells = column.value_counts().sort_index().sort_values(kind="stable").index[-MOST_SPELLINGS:]
+    written = {value: spelling for cell in cells for value, spelling in spellings(cell).items()}
+    return [written.get(labels[value], labels[value]) for value in commonest], held[:, commonest], False
 
 
 def _tertiles(numbers: np.ndarray) -> tuple[list[str], sparse.csr_array]:

@@ -13,29 +13,36 @@ GENDER_COLUMNS = frozenset({"gender", "sex", "性别"})
 GENDERS = dict.fromkeys(["m", "male", "males", "man", "men", "男", "男性"], "male") | dict.fromkeys(
     ["f", "w", "female", "females", "woman", "women", "女", "女性"], "female"
 )
+SEPARATORS = "|;"
+# A paired column is a list by its nature, so commas separate too, unlike in "Salem, OR".
+LIST_SEPARATORS = "|;,、"
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _RANGE = re.compile(rf"({_NUMBER})?\s*(?:-|–|—|~|\.\.|to|\+|\||到|至)\s*({_NUMBER})?")
 
 Values = tuple[str, ...]
 
 
-@lru_cache(maxsize=8192)
-def values_of(cell: str, separators: str = "|;") -> Values:
-    """A cell's distinct values, whatever their case and spacing.
+def spellings(cell: str, separators: str = SEPARATORS) -> dict[str, str]:
+    """A cell's distinct values, whatever their case and spacing, each with how it was written."""
+    parts = (" ".join(part.split()) for part in re.split(f"[{separators}]", unicodedata.normalize("NFKC", cell)))
+    written = {re.sub(r"^(-?\d+)\.0+$", r"\1", part.casefold()): part for part in parts}
+    return {value: part for value, part in written.items() if value not in NO_VALUE}
 
+
+@lru_cache(maxsize=8192)
+def values_of(cell: str, separators: str = SEPARATORS) -> Values:
+    """
     >>> values_of(" Hiking | JAZZ;hiking")
     ('hiking', 'jazz')
     """
-    parts = re.split(f"[{separators}]", unicodedata.normalize("NFKC", cell).casefold())
-    tidy = (re.sub(r"^(-?\d+)\.0+$", r"\1", " ".join(part.split())) for part in parts)
-    return tuple(sorted(set(tidy) - NO_VALUE))
+    return tuple(sorted(spellings(cell, separators)))
 
 
 def listed_in(cell: str) -> Values:
-    """The values of a paired column. That is a list by its nature, so commas separate too, unlike in "Salem, OR"."""
-    return values_of(cell, "|;,、")
+    return values_of(cell, LIST_SEPARATORS)
 
 
+@lru_cache(maxsize=256)
 def genders_in(cell: str) -> Values:
     """Values in one spelling, so that someone who seeks "women" meets someone who is "F"."""
     return tuple(sorted({GENDERS.get(value, value) for value in values_of(cell, "|;,/、")}))

@@ -21,11 +21,11 @@ def parsed(column: pd.Series, parse: Callable[[str], object]) -> np.ndarray:
 
 def memberships(*columns: tuple[pd.Series, Callable[[str], Values]]) -> tuple[list[str], list[sparse.csr_array]]:
     """The sorted values of some columns, each with its parser, and for each column who holds which of them."""
-    factorized = [(*pd.factorize(column), parse) for column, parse in columns]
-    held = [[parse(cell) for cell in cells.tolist()] for _, cells, parse in factorized]
+    factorized = [(pd.factorize(column), parse) for column, parse in columns]
+    held = [[parse(cell) for cell in cells.tolist()] for (_, cells), parse in factorized]
     labels = sorted({value for cells in held for values in cells for value in values})
     positions = {label: position for position, label in enumerate(labels)}
-    return labels, [_matrix(cells, positions)[codes] for cells, (codes, _, _) in zip(held, factorized, strict=True)]
+    return labels, [_matrix(cells, positions)[codes] for cells, ((codes, _), _) in zip(held, factorized, strict=True)]
 
 
 def _matrix(cells: Sequence[Values], positions: dict[str, int]) -> sparse.csr_array:
@@ -36,6 +36,12 @@ def _matrix(cells: Sequence[Values], positions: dict[str, int]) -> sparse.csr_ar
 
 def side_by_side(blocks: Sequence[sparse.csr_array], rows: int) -> sparse.csr_array:
     return sparse.hstack(blocks, format="csr") if blocks else sparse.csr_array((rows, 0), dtype=bool)
+
+
+def shares_of(held: sparse.csr_array) -> sparse.csr_array:
+    """Each person's values with equal shares of 1."""
+    sizes = np.diff(held.indptr)
+    return sparse.csr_array((1 / np.repeat(sizes, sizes).astype(np.float32), held.indices, held.indptr), held.shape)
 
 
 def row_of(matrix: sparse.csr_array, row: int) -> np.ndarray:

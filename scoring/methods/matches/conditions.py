@@ -3,10 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from scoring.methods.matches import cells
 from scoring.methods.matches.cells import Values
-from scoring.methods.matches.params import MatchParams
+
+if TYPE_CHECKING:
+    from scoring.methods.matches.params import MatchParams
 
 Profile = Mapping[str, str]
 # For each attribute that splits the people, each value's list of the values that it never meets.
@@ -73,7 +76,7 @@ class RangeCondition:
 Condition = ValueCondition | RangeCondition
 
 
-def conditions_of(params: MatchParams, splits: Splits) -> list[Condition]:
+def conditions_of(params: "MatchParams", splits: Splits) -> list[Condition]:
     """What the manager states, and the splits in any attribute about which the manager states nothing."""
     stated: list[Condition] = [ValueCondition(name, name) for name in params.agree]
     stated += [ValueCondition(name, name, avoid=True) for name in params.differ]

@@ -11,8 +11,17 @@ from scipy.sparse.csgraph import connected_components
 from scoring.methods.community import Community
 from scoring.methods.matches.cells import number_in
 from scoring.methods.matches.columns import column_of, memberships, parsed, side_by_side
-from scoring.methods.matches.conditions import Condition, RangeCondition, ValueCondition
+from scoring.methods.matches.conditions import Condition, Profile, RangeCondition, ValueCondition
 from scoring.methods.matches.history import links
+
+
+@dataclass(frozen=True)
+class Queues:
+    """People in order of preference, split by circle so that nobody walks past those whom they can never meet."""
+
+    people: np.ndarray
+    keys: np.ndarray  # one per queue and circle, ascending
+    starts: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -23,6 +32,7 @@ class Eligibility:
     circle: np.ndarray
     named: sparse.csr_array  # people by the values of all value conditions
     held: sparse.csr_array
+    values: dict[str, dict[str, int]]  # the column of `held` for each value of each attribute
     value_bits: np.ndarray  # per value, the bit of its condition
     must_meet: np.ndarray  # per person, the bits of the conditions in which the other must hold a named value
     must_avoid: np.ndarray
@@ -33,7 +43,8 @@ class Eligibility:
         profiles, n = data.profiles, data.n_users
         circle, must_meet, must_avoid = np.zeros(n, np.int64), np.zeros(n, np.int64), np.zeros(n, np.int64)
         complete = np.ones(n, bool)
-        all_named, all_held, value_bits = [], [], []
+        all_named, all_held, values = [], [], {}
+        value_bits: list[int] = []
         for place, condition in enumerate(c for c in conditions if isinstance(c, ValueCondition)):
             own, theirs = column_of(profiles, condition.column), column_of(profiles, condition.attribute)
             labels, (named, held) = memberships((own, condition.named), (theirs, condition.held))
@@ -42,6 +53,8 @@ class Eligibility:
                 complete &= held.sum(axis=1) > 0
                 if not condition.avoid:
                     circle = pd.factorize(circle * (n + len(labels)) + _linked_by_values(held))[0]
+            if not condition.apart:
+                values[condition.attribute] = {label: len(value_bits) + k for k, label in enumerate(labels)}
             all_named.append(named)
             all_held.append(held)
             value_bits += [1 << place] * len(labels)
@@ -52,43 +65,62 @@ class Eligibility:
             circle=np.where(complete, circle, -1).astype(np.int32),
             named=side_by_side(all_named, n),
             held=side_by_side(all_held, n),
+            values=values,
             value_bits=np.array(value_bits, np.int64),
             must_meet=must_meet,
             must_avoid=must_avoid,
             ranges=np.stack(ranges, axis=1) if ranges else np.zeros((n, 0, 3)),
         )
 
-    def shortlist(self, users: np.ndarray, order: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-        """(user, candidate) pairs: for each user, the first `count` eligible people of one shared order."""
-        order = order[np.argsort(self.circle[order], kind="stable")]
-        starts, ends = (np.searchsorted(self.circle[order], self.circle[users], side) for side in ("left", "right"))
-        user, place = self.first_eligible(users, order, starts, ends, count)
-        return user, order[place]
+    def queues(self, people: np.ndarray, which: np.ndarray | int = 0) -> Queues:
+        """Line people up in the order given, in one queue or in those that `which` names for them."""
+        keys = self._keys(people, which)
+        order = np.argsort(keys, kind="stable")
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        return Queues(people[order].astype(np.int32), keys[order[starts]], np.append(starts, len(people)))
 
-    def first_eligible(
-        self, users: np.ndarray, people: np.ndarray, starts: np.ndarray, ends: np.ndarray, count: int
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """(user, place) pairs: for each user, where the first `count` eligible of `people[start:end]` stand."""
-        from scoring.methods.matches.kernels import walk
+    def shortlist(
+        self, users: np.ndarray, queues: Queues, count: int, which: np.ndarray | int = 0, skip: np.ndarray | int = 0
+    ) -> np.ndarray:
+        """A row per user: the first `count` eligible people of a queue, past a share `skip` of it, padded with -1."""
+        from scoring.methods.matches.walking import walk
 
-        rows = tuple(_rows(matrix) for matrix in (self.ruled_out, self.named, self.held))
-        demands = tuple(_frozen(array) for array in (self.value_bits, self.must_meet, self.must_avoid))
-        places = walk(
-            *(_frozen(array, np.int32) for array in (users, people, starts, ends, self.circle)),
+        keys = self._keys(users, which)
+        starts, ends = (queues.starts[np.searchsorted(queues.keys, keys, side)] for side in ("left", "right"))
+        positions = (users, queues.people, starts + skip * (ends - starts), ends, self.circle)
+        return walk(
+            *(_frozen(array, np.int32) for array in positions),
             _frozen(self.active),
-            *rows,
-            demands,
+            *(_rows(matrix) for matrix in (self.ruled_out, self.named, self.held)),
+            tuple(_frozen(array) for array in (self.value_bits, self.must_meet, self.must_avoid)),
             _frozen(self.ranges),
             count,
         )
-        return np.repeat(users, (places >= 0).sum(axis=1)), places[places >= 0]
+
+    def likely_for(self, profile: Profile, conditions: list[Condition]) -> np.ndarray:
+        """The active people who held what this profile asks for, as far as these arrays tell. Needs no compiling."""
+        likely = self.active.copy()
+        for condition in conditions:
+            if isinstance(condition, ValueCondition) and not condition.avoid and condition.attribute in self.values:
+                cell, columns = profile.get(condition.column, ""), self.values[condition.attribute]
+                if not condition.is_waived(cell):
+                    asked = np.zeros(len(self.value_bits), bool)
+                    asked[[columns[value] for value in condition.named(cell) if value in columns]] = True
+                    likely &= self.held @ asked
+        return np.flatnonzero(likely)
+
+    def _keys(self, people: np.ndarray, which: np.ndarray | int) -> np.ndarray:
+        return (np.asarray(which, np.int64) << 32) + self.circle[people] + 1
 
 
-def distinct_pairs(shortlists: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
-    """Several sets of (user, candidate) pairs as one, sorted."""
-    keys = np.sort(np.concatenate([(user.astype(np.int64) << 32) + candidate for user, candidate in shortlists]))
-    keys = keys[np.diff(keys, prepend=-1) > 0]
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+def joined(*shortlists: np.ndarray) -> np.ndarray:
+    """Several shortlists of the same users as one, with -1 in place of any repeat."""
+    rows = np.sort(np.hstack(shortlists), axis=1)
+    return np.where(np.diff(rows, axis=1, prepend=-1) > 0, rows, -1)
+
+
+def pairs_in(users: np.ndarray, shortlist: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.repeat(users, (shortlist >= 0).sum(axis=1)), shortlist[shortlist >= 0]
 
 
 def _frozen(array: np.ndarray, dtype: type | None = None) -> np.ndarray:

@@ -42,6 +42,10 @@ class History:
         columns = ("sender", "recipient", "reply", "age", "returned")
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
+    def sample(self, size: int, random: np.random.Generator) -> Self:
+        """About `size` contacts, or all if there are no more."""
+        return self.take(random.random(len(self)) * len(self) < size)
+
     @property
     def positive(self) -> np.ndarray:
         return self.reply == POSITIVE

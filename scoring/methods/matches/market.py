@@ -12,7 +12,7 @@ from scoring.methods.community import Community
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.columns import parsed
 from scoring.methods.matches.conditions import RangeCondition, Splits, conditions_of
-from scoring.methods.matches.eligibility import Eligibility
+from scoring.methods.matches.eligibility import Eligibility, Queues
 from scoring.methods.matches.history import History
 from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.splits import find_splits
@@ -27,7 +27,7 @@ class Market:
     eligibility: Eligibility
     success_rate: float
     acceptance: np.ndarray  # (positive replies + 5 * overall rate) / (contacts received + 5), per person
-    by_acceptance: np.ndarray  # everyone, from the highest of those rates down
+    by_acceptance: Queues  # everyone, from the highest of those rates down
     notes: list[str]
 
     @classmethod
@@ -43,12 +43,15 @@ class Market:
         received = np.bincount(settled.recipient, minlength=data.n_users)
         accepted = np.bincount(settled.recipient, settled.positive, data.n_users)
         acceptance = (accepted + PRIOR_CONTACTS * settled.success_rate) / (received + PRIOR_CONTACTS)
-        order = np.argsort(-acceptance, kind="stable").astype(np.int32)
+        order = eligibility.queues(np.argsort(-acceptance, kind="stable"))
         notes = _notes(data.profiles, params, eligibility)
         return cls(attributes, splits, eligibility, settled.success_rate, acceptance, order, notes)
 
     def acceptance_of(self, people: np.ndarray) -> np.ndarray:
         return lookup(self.acceptance, people, self.success_rate)
+
+    def most_accepting(self, users: np.ndarray, count: int) -> np.ndarray:
+        return self.eligibility.shortlist(users, self.by_acceptance, count)
 
     def report(self, *notes: str) -> dict[str, Any]:
         return {"splits": self.splits, "attributes": self.attributes.defaults, "notes": [*notes, *self.notes]}

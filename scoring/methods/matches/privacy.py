@@ -9,8 +9,8 @@ SENSITIVE, IDENTIFIER = "sensitive", "identifier"
 
 # Each pattern is sought at the start of a word of the column's name; Chinese has no word boundaries.
 _SENSITIVE_NAME = re.compile(
-    r"race\b|races\b|racial|ethni|skin|caste\b|tribe|tribal|indigenous|nationalit|national origin|citizen|immigra|visa\b"
-    r"|relig|faith|belief|creed|church|denomination|politic|party affil|union\b|veteran"
+    r"race\b|races\b|racial|ethni|skin|caste\b|tribe|tribal|indigenous|nationalit|national origin|citizen|immigra"
+    r"|visa\b|relig|faith|belief|creed|church|denomination|politic|party affil|union\b|veteran"
     r"|health|medic|disab|disease|diagnos|illness|disorder|impair|handicap|hiv\b|sti\b|std\b|mental|pregnan|allerg"
     r"|blood|bmi\b|drug|addict|genetic|biometric|neurodiver|sexual|orientation|lgbt|transgender|trans\b"
     r"|crimin|convict|felon|arrest"

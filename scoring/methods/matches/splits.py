@@ -7,6 +7,7 @@ from scipy import sparse
 
 from scoring.methods.arithmetic import ratio
 from scoring.methods.matches.attributes import Attributes
+from scoring.methods.matches.cells import values_of
 from scoring.methods.matches.conditions import Splits
 from scoring.methods.matches.params import MOST_ENTRIES
 
@@ -28,8 +29,8 @@ def find_splits(attributes: Attributes, sent: sparse.csr_array) -> Splits:
         held[held.sum(axis=1) > 1] = 0
         apart = _apart(held.T @ (sent @ held), (degrees > 0) @ held >= LEAST_PEOPLE)
         if apart.any():
-            labels = np.array(column.labels)
-            splits[column.name] = {label: labels[row].tolist() for label, row in zip(column.labels, apart, strict=True)}
+            values = np.array([values_of(label)[0] for label in column.labels])
+            splits[column.name] = {own: values[row].tolist() for own, row in zip(values.tolist(), apart, strict=True)}
     return dict(islice(splits.items(), MOST_ENTRIES))
 
 

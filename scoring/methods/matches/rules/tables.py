@@ -1,8 +1,4 @@
-"""Steps 1 to 3 of the two-way rules: a table per attribute, and each sender value's best recipient value.
-
-Kim, Mahidadia, Compton, Krzywicki, Wobcke, Bain and Cai, "Automated Recommendation Rule Acquisition for Two-Way
-Interaction-based Social Network Web Sites", EKAW 2010, section 2.
-"""
+"""Steps 1 to 3 of the two-way rules: a table per attribute, and each sender value's best recipient value."""
 
 from dataclasses import dataclass
 from typing import Literal, Self

@@ -1,4 +1,4 @@
-"""The two-way rules of Kim et al. (see `lookup_tables`), by each of the paper's three criteria."""
+"""Lists from rules, by each of the paper's three criteria."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,12 +11,12 @@ from scoring.methods.arithmetic import ratio
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
 from scoring.methods.lists import Lists
-from scoring.methods.matches.eligibility import distinct_pairs
+from scoring.methods.matches.eligibility import joined, pairs_in
 from scoring.methods.matches.history import History
-from scoring.methods.matches.lookup_tables import Criterion, LookupTable
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
-from scoring.methods.matches.rulebook import Rulebook
+from scoring.methods.matches.rules.book import Rulebook
+from scoring.methods.matches.rules.tables import Criterion, LookupTable
 
 MOST_SENDERS_TRIED = 10_000
 
@@ -39,7 +39,7 @@ class Rules(Ranker):
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
-        from scoring.methods.matches.rule_learning import learn_rules
+        from scoring.methods.matches.rules.learning import learn_rules
 
         everything = History.of(data, params.pending_days)
         market, history = Market.of(data, everything, params), everything.settled
@@ -59,15 +59,13 @@ class Rules(Ranker):
         return cls(market, LookupTable.for_each(market.attributes, history), book, params.min_support, summary)
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
-        shortlist, everyone = self.market.eligibility.shortlist, self.market.by_acceptance
-        pairs = [shortlist(users, everyone, top)]
-        for rule, senders in pd.Series(users).groupby(self.book.rule_of[users]).indices.items():
+        eligibility, fitting = self.market.eligibility, np.full((len(users), top), -1, np.int32)
+        for rule, rows in pd.Series(users).groupby(self.book.rule_of[users]).indices.items():
             if rule >= 0:
-                fits = np.unpackbits(np.bitwise_and.reduce(self._holders[self.book.wanted(rule)])).view(bool)
-                pairs.append(shortlist(users[senders], everyone[np.flatnonzero(fits)], top))
-        user, candidate = distinct_pairs(pairs)
+                fitting[rows] = eligibility.shortlist(users[rows], eligibility.queues(self._fitting(rule)), top)
+        user, candidate = pairs_in(users, joined(fitting, self.market.most_accepting(users, top)))
         fits = self.book.are_satisfied(self.market.attributes, user, candidate)
-        evidence = {"rule": np.where(fits, self.book.rule_of[user], -1)}
+        evidence = {"rule": np.where(fits, self.book.rule_of[user], -1), "is_filler": ~fits}
         return Lists(user, candidate, fits + self.market.acceptance[candidate], evidence).best(top)
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
@@ -79,10 +77,15 @@ class Rules(Ranker):
         notes = [] if len(self.book) else ["No rule was significant, so every list is in order of acceptance rate."]
         return self.market.report(*notes) | {"summary": self.summary}
 
+    def _fitting(self, rule: int) -> np.ndarray:
+        fits = np.unpackbits(np.bitwise_and.reduce(self._holders[self.book.wanted(rule)])).view(bool)
+        return self.market.by_acceptance.people[np.flatnonzero(fits)]
+
     @cached_property
     def _holders(self) -> np.ndarray:
         """Values by people in order of acceptance, eight people to a byte."""
-        return np.packbits(self.market.attributes.held[self.market.by_acceptance].T.toarray(order="C"), axis=1)
+        held = self.market.attributes.held[self.market.by_acceptance.people]
+        return np.packbits(held.T.toarray(order="C"), axis=1)
 
 
 class SendingRules(Rules):

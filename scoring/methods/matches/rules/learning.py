@@ -10,10 +10,10 @@ from scoring.methods.arithmetic import ratio
 from scoring.methods.base import Context
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.history import History
-from scoring.methods.matches.kernels import grow_rules
-from scoring.methods.matches.lookup_tables import Criterion, LookupTable
 from scoring.methods.matches.params import MatchParams
-from scoring.methods.matches.rulebook import Rulebook
+from scoring.methods.matches.rules.book import Rulebook
+from scoring.methods.matches.rules.growing import grow_rules
+from scoring.methods.matches.rules.tables import Criterion, LookupTable
 
 PEOPLE_PER_BLOCK = 5000
 
