@@ -2,9 +2,14 @@
 
 FILE_BYTES = 20 * 2**30
 UNPACKED_BYTES = 50 * 2**30
-UNPACKED_RATIO = 1000  # text packs about 5 to 1; only a file built to fill the disk comes near this
-WORKBOOK_BYTES = 2**30  # unpacked; a workbook is the one format that cannot be streamed
+# Real tables pack about 5 to 1. A small file may unpack to any multiple.
+UNPACKED_RATIO = 900
+ANY_RATIO_BYTES = 64 * 2**20
+# A workbook is the one format that cannot be streamed.
+WORKBOOK_BYTES = 2**30
+WORKBOOK_CELLS = 30_000_000
 FILES = 1000
 COLUMNS = 1000
 FIELD_CHARACTERS = 1_000_000
 LINE_CHARACTERS = 16_000_000
+ROWS_PER_REQUEST = 10_000

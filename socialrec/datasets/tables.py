@@ -53,6 +53,11 @@ class Table:
         """The columns that name a person or an item, each with its model."""
         return {name: field.related_model for name, field in self.fields.items() if field.is_relation}  # type: ignore[misc]
 
+    @cached_property
+    def ids(self) -> list[str]:
+        """The columns that hold ids."""
+        return [name for name in self.fields if name in [*self.key, *self.references, "post"]]
+
     @property
     def has_profile(self) -> bool:
         """Whether further columns are kept, as profile attributes."""
@@ -108,7 +113,9 @@ OWN_TABLES = (
         "The things that people rate, play or buy.",
         "products movies books artists",
     ),
-    Table("friendships", models.Friendship, LINK, "Mutual links, whether listed once or twice.", "friends"),
+    Table(
+        "friendships", models.Friendship, LINK, "Mutual links, whether listed once or twice.", "friends user_friends"
+    ),
     Table("follows", models.Follow, LINK, "One-way links: follow or trust.", "trust followers following"),
     Table(
         "posts",
@@ -144,7 +151,7 @@ OWN_TABLES = (
             Column("total_votes"),
         ),
         "Ratings of items, or plays and purchases with no rating.",
-        "reviews purchases plays",
+        "reviews purchases plays user_artists",
     ),
     Table(
         "contacts",

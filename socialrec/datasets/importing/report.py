@@ -1,7 +1,10 @@
 """What an import did, or why it did nothing."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, Self
+
+from django.core.management.base import CommandError
 
 SHOWN = 20  # faults and examples beyond this many are only counted
 
@@ -15,10 +18,10 @@ class Fault:
 
     def __str__(self) -> str:
         place = [self.file, self.line and f"line {self.line}", self.column and f"column {self.column}"]
-        return f"{', '.join(filter(None, place))}: {self.cause}"
+        return ": ".join(filter(None, [", ".join(map(str, filter(None, place))), self.cause]))
 
 
-class ImportRefused(Exception):
+class ImportRefused(CommandError):
     """The input is bad, and nothing was changed. With `rows_only`, skipping the bad rows would get past it."""
 
     def __init__(self, *faults: Fault, rows_only: bool = False) -> None:
@@ -38,10 +41,34 @@ class TableReport:
     created: int = 0
     created_examples: list[str] = field(default_factory=list)
 
+    def lines(self, kind: str) -> Iterator[str]:
+        if self.added or self.updated or self.unchanged or self.removed or not self.created:
+            repeated = f", {self.repeated:,} repeats merged" * bool(self.repeated)
+            yield f"{kind}: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged{repeated}"
+        if self.removed:
+            yield f"{kind}: {self.removed:,} removed ({_some(self.removed_examples, self.removed)})"
+        if self.created:
+            examples = _some(self.created_examples, self.created)
+            yield f"{kind}: {self.created:,} created for ids that are missing from {kind} ({examples})"
+
+
+def _some(examples: list[str], total: int) -> str:
+    return "; ".join(examples[:5]) + "; …" * (total > 5)
+
+
+@dataclass
+class FileReport:
+    name: str
+    kinds: list[str] = field(default_factory=list)
+    columns: dict[str, str] = field(default_factory=dict)  # header to column; empty for a header that is left out
+    layout: str = ""  # of a published data set
+    skipped: str = ""  # why
+
 
 @dataclass
 class Report:
     dry_run: bool = False
+    files: list[FileReport] = field(default_factory=list)
     tables: dict[str, TableReport] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     bad_rows: int = 0
@@ -54,5 +81,34 @@ class Report:
         if text not in self.notes:
             self.notes.append(text)
 
+    def lines(self) -> Iterator[str]:
+        """For a terminal."""
+        for file in self.files:
+            if file.skipped:
+                yield f"Skipped {file.name}: {file.skipped}"
+                continue
+            renamed = [f"{header} as {name}" for header, name in file.columns.items() if name and name != header]
+            unused = [f"{header} left out" for header, name in file.columns.items() if not name]
+            details = ", ".join(filter(None, [file.layout, *renamed, *unused]))
+            yield f"Read {file.name} as {' and '.join(file.kinds)}" + f" ({details})" * bool(details)
+        for kind, table in self.tables.items():
+            yield from table.lines(kind)
+        yield from self.notes
+        if self.bad_rows:
+            yield f"Skipped {self.bad_rows:,} bad rows:"
+            yield from map(str, self.faults)
+        if self.dry_run:
+            yield "This was a dry run: nothing was changed."
+
     def as_json(self) -> dict[str, Any]:
-        return asdict(self)
+        # PostgreSQL does not keep the order of an object's keys.
+        return asdict(self) | {"tables": [{"kind": kind, **asdict(table)} for kind, table in self.tables.items()]}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        tables = {
+            table["kind"]: TableReport(**{k: v for k, v in table.items() if k != "kind"}) for table in saved["tables"]
+        }
+        files = [FileReport(**file) for file in saved["files"]]
+        faults = [Fault(**fault) for fault in saved["faults"]]
+        return cls(saved["dry_run"], files, tables, saved["notes"], saved["bad_rows"], faults)

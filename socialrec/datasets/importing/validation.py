@@ -77,13 +77,17 @@ def content_keys(*columns: pd.Series) -> pd.Series:
     return pd.Series(["c" + blake2b(text.encode(), digest_size=10).hexdigest() for text in first.tolist()], dtype="str")
 
 
+def attribute_name(header: str) -> str:
+    return "_".join(header.replace("\x00", "").lower().split())
+
+
 def _profiles(attributes: pd.DataFrame, checks: dict[str, Checks]) -> pd.Series:
     """A dictionary per row. It holds the empty attributes too, which remove stored ones."""
     columns = []
     for name in attributes:
         values, checks[name] = parse_text(attributes[name].str.strip())
         columns.append(values.tolist())
-    names = list(attributes)
+    names = [attribute_name(name) for name in attributes]
     return pd.Series(
         [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)], attributes.index, object
     )

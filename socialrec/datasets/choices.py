@@ -1,0 +1,47 @@
+"""What a user may decide about an import. The command line, the pages and the API all end in these."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+SKIP = "skip"
+DATE_ORDERS = {"day-first": "Day first: 31/12/2024", "month-first": "Month first: 12/31/2024"}
+DECIMAL_MARKS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
+
+
+def is_text_encoding(name: str) -> bool:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        return False
+    return True
+
+
+@dataclass
+class FileChoices:
+    """Whatever is left empty is guessed."""
+
+    kind: str = ""  # or SKIP
+    columns: dict[str, str] = field(default_factory=dict)  # header to column, or to "" to leave it out
+    header: bool | None = None
+    encoding: str = ""
+    dates: str = ""
+    decimal: str = ""
+    type: str = ""  # of interactions that have no such column
+    friends_of: str = ""  # a person whose friends the listed people are
+
+
+@dataclass
+class Choices:
+    replace: bool = False
+    dry_run: bool = False
+    skip_bad_rows: bool = False
+    every_file: FileChoices = field(default_factory=FileChoices)
+    by_file: dict[str, FileChoices] = field(default_factory=dict)  # by the name in the report; instead of `every_file`
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> Self:
+        by_file = {name: FileChoices(**choices) for name, choices in saved["by_file"].items()}
+        return cls(**saved | {"every_file": FileChoices(**saved["every_file"]), "by_file": by_file})
+
+    def of(self, name: str) -> FileChoices:
+        return self.by_file.get(name, self.every_file)

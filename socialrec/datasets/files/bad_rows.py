@@ -1,0 +1,37 @@
+"""The rows that an import skipped, as a CSV file to mend and import again."""
+
+import csv
+import tempfile
+from collections import defaultdict
+
+import pandas as pd
+from django.conf import settings
+
+from socialrec.datasets.files.formulas import escaped
+from socialrec.datasets.importing.batches import Batch, Origin
+from socialrec.datasets.importing.validation import Checked, faults_of
+
+OWN_COLUMNS = ["bad_file", "bad_line", "bad_cause"]
+
+
+class BadRows:
+    """Each file's rows stand under that file's own header, behind three columns that say what is wrong."""
+
+    def __init__(self) -> None:
+        self.file = tempfile.TemporaryFile("w+", encoding="utf-8-sig", newline="", dir=settings.HOME)  # noqa: SIM115
+        self._heading: tuple[Origin, list[str]] | None = None
+
+    def add(self, batch: Batch, checked: Checked) -> None:
+        raw = batch.cells if batch.raw is None else batch.raw
+        causes = defaultdict(list)
+        for fault in faults_of(batch, checked):
+            causes[fault.line].append(f"{fault.column}: {fault.cause}" if fault.column else fault.cause)
+        failing = raw[raw.index.isin(causes)]
+        cells = dict(zip(failing.index, failing.to_numpy().tolist(), strict=True))
+        cells |= {fault.line: broken for fault, broken in batch.broken}
+        rows = [[batch.origin.name, str(line), " ".join(causes[line]), *cells[line]] for line in causes]
+        if self._heading != (batch.origin, list(raw)):
+            self._heading = (batch.origin, list(raw))
+            rows.insert(0, [*OWN_COLUMNS, *raw])
+        safe = iter(escaped(pd.Series([cell for row in rows for cell in row], dtype="str")).tolist())
+        csv.writer(self.file).writerows([next(safe) for _ in row] for row in rows)

@@ -1,0 +1,141 @@
+"""The files inside paths, folders and archives, each as a stream of unpacked bytes."""
+
+import bz2
+import gzip
+import lzma
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from django.template.defaultfilters import filesizeformat
+
+from socialrec.datasets import limits
+from socialrec.datasets.importing.report import Fault, ImportRefused
+
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh9": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+PACKED_SUFFIXES = (".gz", ".bz2", ".xz")
+TAR_SUFFIXES = (".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz")
+DAMAGED = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, NotImplementedError)
+
+
+@dataclass
+class File:
+    name: str  # as the user knows it, with any folder or archive in front
+    size: int
+    open_packed: Opener
+    named_by_user: bool = True  # rather than found in a folder or an archive
+    bytes_read: int = 0
+
+    @property
+    def plain_name(self) -> PurePosixPath:
+        """In lower case, without folders or a packing suffix."""
+        name = PurePosixPath(self.name.lower().rpartition("/")[2])
+        return name.with_suffix("") if name.suffix in PACKED_SUFFIXES else name
+
+    def refused(self, cause: str, line: int | None = None) -> ImportRefused:
+        return ImportRefused(Fault(self.name, cause, line))
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        with _reading(self), self.open_packed() as packed:
+            start = packed.read(8)
+            packed.seek(0)
+            unpack = next((unpack for magic, unpack in UNPACKERS.items() if start.startswith(magic)), None)
+            stream, unpacked = unpack(packed) if unpack else packed, 0
+            while block := stream.read(size):
+                self.bytes_read, unpacked = packed.tell(), unpacked + len(block)
+                _check_unpacked(self, self.bytes_read, unpacked)
+                yield block
+
+
+def files_at(paths: Iterable[Path]) -> Iterator[File]:
+    """A folder gives the files directly in it."""
+    for path in paths:
+        if not path.exists():
+            raise ImportRefused(Fault(str(path), "There is no such file or folder."))
+        if path.is_dir():
+            for inner in sorted(inner for inner in path.iterdir() if inner.is_file()):
+                name = f"{path.resolve().name}/{inner.name}"
+                yield File(name, inner.stat().st_size, partial(inner.open, "rb"), named_by_user=False)
+        elif path.is_file():
+            yield File(path.name, path.stat().st_size, partial(path.open, "rb"))
+        else:
+            raise ImportRefused(
+                Fault(str(path), "A file is read more than once, so a pipe will not do. Save it first.")
+            )
+
+
+def unpacked(files: Iterable[File]) -> list[File]:
+    """The same files, with the members of archives in place of the archives. Nothing is written to disk."""
+    found = list(islice((member for file in files for member in _members(file)), limits.FILES + 1))
+    if len(found) > limits.FILES:
+        raise found[-1].refused(f"One import takes at most {limits.FILES:,} files.")
+    return found
+
+
+def check_size(name: str, size: int) -> None:
+    if size > limits.FILE_BYTES:
+        raise ImportRefused(Fault(name, f"The file is over the limit of {filesizeformat(limits.FILE_BYTES)}."))
+
+
+def _members(file: File) -> Iterator[File]:
+    check_size(file.name, file.size)
+    is_zip = file.name.lower().endswith(".zip")
+    if not is_zip and not file.name.lower().endswith(TAR_SUFFIXES):
+        yield file
+        return
+    total = 0
+    with _reading(file), file.open_packed() as packed:
+        for name, size, entry in _zip_entries(file, packed) if is_zip else _tar_entries(packed):
+            total += size
+            _check_unpacked(file, file.size, total)
+            yield File(f"{file.name}/{name}", size, partial(_open_member, file, entry), named_by_user=False)
+
+
+def _zip_entries(file: File, packed: IO[bytes]) -> Iterator[tuple[str, int, zipfile.ZipInfo]]:
+    for entry in zipfile.ZipFile(packed).infolist():
+        if entry.flag_bits & 1:
+            raise file.refused("The archive has a password. Unpack it first.")
+        if not entry.is_dir():
+            yield entry.filename, entry.file_size, entry
+
+
+def _tar_entries(packed: IO[bytes]) -> Iterator[tuple[str, int, tarfile.TarInfo]]:
+    with tarfile.open(fileobj=packed, errors="replace") as archive:
+        yield from ((entry.name, entry.size, entry) for entry in archive if entry.isfile())
+
+
+@contextmanager
+def _open_member(archive: File, entry: zipfile.ZipInfo | tarfile.TarInfo) -> Iterator[Any]:
+    with ExitStack() as stack:
+        packed = stack.enter_context(archive.open_packed())
+        if isinstance(entry, zipfile.ZipInfo):
+            yield stack.enter_context(zipfile.ZipFile(packed).open(entry))
+        else:
+            yield stack.enter_context(tarfile.open(fileobj=packed)).extractfile(entry)
+
+
+@contextmanager
+def _reading(file: File) -> Iterator[None]:
+    try:
+        yield
+    except DAMAGED as error:
+        raise file.refused(f"The file cannot be read, or is damaged: {error}.") from error
+
+
+def _check_unpacked(file: File, packed: int, unpacked: int) -> None:
+    if unpacked > limits.UNPACKED_BYTES:
+        raise file.refused(f"The file unpacks to more than the limit of {filesizeformat(limits.UNPACKED_BYTES)}.")
+    if unpacked > max(limits.UNPACKED_RATIO * packed, limits.ANY_RATIO_BYTES):
+        raise file.refused(f"The file unpacks to more than the limit of {limits.UNPACKED_RATIO} times its size.")

@@ -1,0 +1,60 @@
+"""A sheet is one table's worth of a file, whatever the format."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from socialrec.datasets import limits
+from socialrec.datasets.files.finding import File
+from socialrec.datasets.files.text import BLOCK_BYTES, SAMPLE_BYTES
+from socialrec.datasets.importing.batches import text_column
+from socialrec.datasets.importing.report import Fault
+
+SAMPLE_ROWS = 100
+
+
+@dataclass
+class Rows:
+    cells: pd.DataFrame  # text under the file's headers, indexed by line number
+    broken: list[tuple[Fault, list[str]]] = field(default_factory=list)  # lines that are no row, with their cells
+
+
+class Sheet(ABC):
+    has_header = True
+    header_line: int | None = None
+    comments: tuple[str, ...] = ()  # the lines at the top that start with # or %
+    likely_decimal_mark: str | None = "."
+
+    def __init__(self, file: File, encoding: str = "") -> None:
+        self.file, self.encoding = file, encoding
+        self.name = file.name
+        self.title = file.plain_name.stem  # which may name a kind
+
+    @abstractmethod
+    def rows(self, block_bytes: int = BLOCK_BYTES) -> Iterator[Rows]:
+        """Every row, a block at a time."""
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        first = next((rows for rows in self.rows(SAMPLE_BYTES) if len(rows.cells.columns)), Rows(pd.DataFrame()))
+        return first.cells.head(SAMPLE_ROWS)
+
+    @property
+    def headers(self) -> list[str]:
+        return list(self.sample.columns)
+
+    def check_width(self, columns: int, line: int | None = None) -> None:
+        if columns > limits.COLUMNS:
+            raise self.file.refused(f"There are more than the limit of {limits.COLUMNS:,} columns.", line)
+
+    def record_cells(self, records: list[dict[str, Any]], lines: list[int], headers: dict[str, None]) -> pd.DataFrame:
+        """Records as cells. `headers` grows by the names that they bring."""
+        for names in dict.fromkeys(map(tuple, records)):
+            headers.update(dict.fromkeys(names))
+            self.check_width(len(headers))
+        columns = {name: text_column([record.get(name) for record in records]).array for name in headers}
+        return pd.DataFrame(columns, pd.Index(lines, int))

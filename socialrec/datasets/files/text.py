@@ -1,0 +1,55 @@
+"""Bytes into lines of text."""
+
+import codecs
+import io
+from collections.abc import Iterator
+from itertools import chain
+
+import chardet
+
+from socialrec.datasets import limits
+from socialrec.datasets.files.finding import File
+
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
+BLOCK_BYTES = 8 * 2**20
+SAMPLE_BYTES = 2**17
+
+
+def text_blocks(file: File, encoding: str = "", size: int = BLOCK_BYTES) -> Iterator[tuple[int, str]]:
+    """Runs of whole lines, each with the number of its first line. Lines are joined by a line feed."""
+    line, rest = 1, ""
+    try:
+        for text in _decoded(file, encoding, size):
+            if len(rest) + (text.find("\n") if "\n" in text else len(text)) > limits.LINE_CHARACTERS:
+                raise file.refused(f"The line is longer than the limit of {limits.LINE_CHARACTERS:,} characters.", line)
+            whole, ended, rest = (rest + text).rpartition("\n")
+            if ended:
+                yield line, _without_marks(whole)
+                line += whole.count("\n") + 1
+    except UnicodeError as error:
+        line += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
+        cause = f"This is not {getattr(error, 'encoding', encoding)} text. Save it as UTF-8, or name its --encoding."
+        raise file.refused(cause, line) from error
+    if rest:
+        yield line, _without_marks(rest)
+
+
+def _without_marks(lines: str) -> str:
+    """Files that were joined end to end have a byte-order mark at each joint."""
+    return lines.removeprefix("\ufeff").replace("\n\ufeff", "\n")
+
+
+def _decoded(file: File, encoding: str, size: int) -> Iterator[str]:
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = None
+    for block in chain(file.blocks(size), [b""]):
+        # ASCII reads the same in every encoding but UTF-16, so the first other lines are the ones that tell.
+        if decoder is None and (encoding or not block.isascii() or b"\x00" in block):
+            decoder = codecs.getincrementaldecoder(encoding or _detect(block))()
+        text = decoder.decode(block, final=not block) if decoder else block.decode()
+        yield newlines.decode(text, final=not block)
+
+
+def _detect(block: bytes) -> str:
+    telling = block if b"\x00" in block else b"\n".join(line for line in block.splitlines() if not line.isascii())
+    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"

@@ -1,0 +1,11 @@
+from django.core.management.base import CommandError
+
+from socialrec.datasets.models import Dataset
+
+
+def named_dataset(name: str) -> Dataset:
+    if dataset := Dataset.objects.filter(name=name).first():
+        return dataset
+    known = ", ".join(Dataset.objects.values_list("name", flat=True)[:20])
+    hint = f"There are: {known}." if known else "Create one with `socialrec import`."
+    raise CommandError(f'There is no dataset "{name}". {hint}')

@@ -1,0 +1,67 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.files import File as DjangoFile
+from django.core.files.storage import default_storage
+
+from socialrec.datasets.choices import Choices
+from socialrec.datasets.importing.report import SHOWN, ImportRefused, Report
+from socialrec.datasets.imports import IMPORT_TASK
+from socialrec.datasets.uploads import BAD_ROWS, Upload
+from socialrec.jobs.attempt import Attempt, JobError
+from socialrec.jobs.running import job_task
+
+CHECKING_SHARE = 0.3  # of an import's time, roughly
+
+
+@job_task(IMPORT_TASK)
+def import_files(attempt: Attempt) -> dict[str, Any]:
+    """Imports take turns by the dataset's own lock, which a killed one gives up at once."""
+    upload = Upload(attempt.dataset, attempt.params["upload"])
+    choices = Choices.from_json(attempt.params["choices"])
+    report = Report(dry_run=choices.dry_run)
+    try:
+        _import(attempt, upload, choices, report)
+    except ImportRefused as refusal:
+        report.faults, report.tables = refusal.faults, {}
+        more = f"\nOnly the first {SHOWN} faults are shown." * (len(refusal.faults) == SHOWN)
+        result = report.as_json() | {"can_skip": refusal.rows_only}
+        raise JobError(f"Nothing was imported.\n{refusal}{more}", result) from refusal
+    for line in report.lines():
+        attempt.log(line)
+    if not choices.dry_run:
+        upload.delete(keep=BAD_ROWS)
+    return report.as_json()
+
+
+def _import(attempt: Attempt, upload: Upload, choices: Choices, report: Report) -> None:
+    from socialrec.datasets.files.bad_rows import BadRows
+    from socialrec.datasets.files.finding import files_at
+    from socialrec.datasets.files.planning import plan_files
+    from socialrec.datasets.files.reading import read_batches
+    from socialrec.datasets.importing.engine import Import
+
+    if paths := attempt.params.get("paths"):
+        files = files_at(map(Path, paths))
+    elif upload.has_files():
+        files = upload.files()
+    else:
+        raise JobError("The uploaded files are no longer kept. Upload them again.")
+    batches = read_batches(
+        plan_files(files, choices), report, lambda share, message: attempt.progress(share * CHECKING_SHARE, message)
+    )
+    bad_rows = BadRows()
+    with bad_rows.file:
+        Import(
+            attempt.dataset,
+            replace=choices.replace,
+            dry_run=choices.dry_run,
+            set_aside=bad_rows.add if choices.skip_bad_rows else None,
+            progress=lambda share, message: attempt.progress(CHECKING_SHARE + share * (1 - CHECKING_SHARE), message),
+            publishing=attempt.publishing,
+            report=report,
+        ).run(batches)
+        default_storage.delete(upload.path(BAD_ROWS))
+        if report.bad_rows:
+            bad_rows.file.flush()
+            default_storage.save(upload.path(BAD_ROWS), DjangoFile(bad_rows.file.buffer))

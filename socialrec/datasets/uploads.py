@@ -1,0 +1,83 @@
+"""Files that wait in Django's storage for an import, where any worker can reach them, and the rows that it skipped."""
+
+import json
+import re
+import secrets
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import IO, TYPE_CHECKING, Self
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from socialrec.datasets.models import Dataset
+
+if TYPE_CHECKING:
+    from socialrec.datasets.files.finding import File
+
+LISTING = "files.json"
+BAD_ROWS = "bad-rows.csv"
+KEPT_SECONDS = 7 * 24 * 3600
+TOKEN = re.compile(r"\d{10}-[0-9a-f]{16}")
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A folder named after its time. Files are stored under numbers, so that no user's name for one is ever a path."""
+
+    dataset: Dataset
+    token: str
+
+    @classmethod
+    def begin(cls, dataset: Dataset) -> Self:
+        for old in uploads_of(dataset):
+            if int(old.token.partition("-")[0]) < time.time() - KEPT_SECONDS:
+                old.delete()
+        return cls(dataset, f"{int(time.time())}-{secrets.token_hex(8)}")
+
+    def path(self, name: str) -> str:
+        return f"{_folder(self.dataset)}/{self.token}/{name}"
+
+    def store(self, files: Iterable[tuple[str, bool, IO[bytes]]]) -> None:
+        """Each file is its name, whether the user named it themselves, and its content."""
+        listing = []
+        for number, (name, named_by_user, content) in enumerate(files):
+            default_storage.save(self.path(f"file-{number}"), content)
+            listing.append([name, named_by_user])
+        default_storage.save(self.path(LISTING), ContentFile(json.dumps(listing)))
+
+    def has_files(self) -> bool:
+        return bool(TOKEN.fullmatch(self.token)) and default_storage.exists(self.path(LISTING))
+
+    def files(self) -> Iterator["File"]:
+        from socialrec.datasets.files.finding import File
+
+        with default_storage.open(self.path(LISTING)) as listing:
+            for number, (name, named_by_user) in enumerate(json.load(listing)):
+                path = self.path(f"file-{number}")
+                yield File(name, default_storage.size(path), partial(default_storage.open, path), named_by_user)
+
+    def delete(self, keep: str = "") -> None:
+        for name in _listing(self.path(""))[1]:
+            if name != keep:
+                default_storage.delete(self.path(name))
+        with suppress(OSError):
+            default_storage.delete(self.path(""))
+
+
+def uploads_of(dataset: Dataset) -> list[Upload]:
+    return [Upload(dataset, token) for token in _listing(_folder(dataset))[0] if TOKEN.fullmatch(token)]
+
+
+def _folder(dataset: Dataset) -> str:
+    return f"imports/{dataset.pk}"
+
+
+def _listing(folder: str) -> tuple[list[str], list[str]]:
+    try:
+        return default_storage.listdir(folder)
+    except FileNotFoundError:
+        return [], []
