@@ -83,6 +83,7 @@ class PredictionRequestSerializer(serializers.Serializer):
 class PredictionSerializer(PairSerializer):
     score = serializers.FloatField(help_text="Tie strength, predicted rating or match score.")
     reply_probability = serializers.FloatField(required=False, allow_null=True, help_text="For matches.")
+    interest_probability = serializers.FloatField(required=False, allow_null=True, help_text="For matches.")
 
 
 class PredictionsSerializer(serializers.Serializer):

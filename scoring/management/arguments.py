@@ -1,17 +1,4 @@
-"""What the commands that score and read results have in common."""
-
 from argparse import ArgumentTypeError
-
-from django.core.management.base import CommandError
-
-from socialrec.datasets.models import Dataset
-
-
-def named_dataset(name: str) -> Dataset:
-    if dataset := Dataset.objects.filter(name=name).first():
-        return dataset
-    known = ", ".join(Dataset.objects.values_list("name", flat=True))
-    raise CommandError(f"There is no dataset {name!r}. " + (f"There are: {known}." if known else "Import one first."))
 
 
 def positive(text: str) -> int:

@@ -7,7 +7,7 @@ so a method's module imports numba, gensim and jieba only inside `fit` and `rank
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -47,6 +47,10 @@ class Context:
     cache: Path | None = None
     # A model on the Hugging Face hub, a model folder or a word2vec file; None for no pretrained vectors.
     word_vectors: str | None = None
+
+    def part(self, start: float, end: float) -> Self:
+        """The context for a stage that takes progress from `start` to `end`."""
+        return replace(self, progress=lambda share, message: self.progress(start + share * (end - start), message))
 
 
 class Method(ABC):

@@ -159,7 +159,7 @@ def test_erasing_a_person_drops_their_lists_and_fits_again(chatty, score, django
     assert [job.params["task"] for job in scoring_jobs()] == ["ties"]
 
 
-def test_runs_are_retired_when_an_erasure_leaves_nothing_to_score(
+def test_an_erasure_that_leaves_nothing_to_score_retires_the_runs(
     make_dataset, score, django_capture_on_commit_callbacks
 ):
     dataset = make_dataset(follows={"user": ["a"], "friend": ["b"]})

@@ -4,9 +4,11 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from recommendations.results import results
-from scoring.management.arguments import named_dataset, positive
+from scoring.management.arguments import positive
 from scoring.methods.registry import TASKS
 from scoring.runs import require_run
+from socialrec.datasets.files.writing import csv_pieces
+from socialrec.datasets.management.arguments import named_dataset
 
 
 class Command(BaseCommand):
@@ -20,5 +22,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, name: str, task: str, method: str | None, top: int, **options: Any) -> None:
         dataset = named_dataset(name)
-        for number, table in enumerate(results(dataset, require_run(dataset, task, method), top)):
-            table.to_csv(sys.stdout, index=False, header=not number)
+        sys.stdout.writelines(csv_pieces(results(dataset, require_run(dataset, task, method), top)))

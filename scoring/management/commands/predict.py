@@ -2,13 +2,14 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from django.core.management.base import BaseCommand, CommandParser
 
-from scoring.management.arguments import named_dataset
 from scoring.methods.registry import RANKING_TASKS
 from scoring.predicting import predict
 from scoring.runs import require_run
+from socialrec.datasets.files.pairs import read_pairs
+from socialrec.datasets.files.writing import csv_pieces
+from socialrec.datasets.management.arguments import named_dataset
 
 
 class Command(BaseCommand):
@@ -23,5 +24,5 @@ class Command(BaseCommand):
     def handle(self, *args: Any, name: str, task: str, pairs: Path, method: str | None, **options: Any) -> None:
         dataset = named_dataset(name)
         run = require_run(dataset, task, method)
-        asked = pd.read_csv(pairs, dtype="str", keep_default_na=False)
-        predict(dataset, run, asked["user"], asked["candidate"]).to_csv(sys.stdout, index=False)
+        asked = read_pairs(pairs)
+        sys.stdout.writelines(csv_pieces([predict(dataset, run, asked["user"], asked["candidate"])]))
