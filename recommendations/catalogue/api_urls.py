@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.catalogue.api import ItemSummary
+
+urlpatterns = [path("datasets/<slug:dataset>/items/<api_id:item>/summary/", ItemSummary.as_view(), name="api-item")]

@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.catalogue import views
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/items/", views.items, name="items"),
+    path("datasets/<slug:dataset>/items/<id:item>/", views.item, name="item"),
+]

@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.influencers import api
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/influencers/", api.Ranking.as_view(), name="api-influencers"),
+    path(
+        "datasets/<slug:dataset>/influencers/experiment/", api.Experiment.as_view(), name="api-influencers-experiment"
+    ),
+]

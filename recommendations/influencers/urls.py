@@ -1,3 +1,9 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.influencers import views
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/influencers/", views.ranking, name="influencers"),
+    path("datasets/<slug:dataset>/influencers/experiment/", views.experiment, name="influencers-experiment"),
+    path("datasets/<slug:dataset>/influencers/weights/", views.keep_weights, name="influencers-weights"),
+]

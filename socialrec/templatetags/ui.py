@@ -82,6 +82,11 @@ def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.filter
+def at(mapping: Mapping[str, Any], key: str) -> Any:
+    return mapping[key]
+
+
+@register.filter
 def control(field: forms.BoundField) -> SafeString:
     """A form field's widget with its Bootstrap classes."""
     widget = field.field.widget

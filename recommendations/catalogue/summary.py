@@ -1,0 +1,84 @@
+"""What is known about one item: its ratings as they are now, and what the last runs made of them."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from itertools import islice
+from statistics import fmean
+from typing import Any
+
+from django.db.models import QuerySet
+
+from recommendations.available import available_among
+from scoring.runs import current_run, fitted
+from socialrec.datasets.models import Dataset, Item, Rating
+
+# A popular item has too many rows to read within a request.
+MOST_ROWS = 10_000
+MOST_BARS = 21
+SIMILAR_ITEMS = 10
+
+
+@dataclass(frozen=True)
+class Summary:
+    id: str
+    name: str
+    categories: list[str]
+    people: int
+    complete: bool
+    mean_rating: float | None
+    histogram: list[dict[str, float]]
+    weighted_rating: float | None
+    similar: list[dict[str, Any]]
+
+
+def summarise_item(dataset: Dataset, item: Item) -> Summary:
+    rows = list(ratings_of(dataset, item).values_list("rating", flat=True)[: MOST_ROWS + 1])
+    ratings = [rating for rating in rows[:MOST_ROWS] if rating is not None]
+    return Summary(
+        id=item.key,
+        name=str(item),
+        categories=[name.strip() for name in item.category.split("|") if name.strip()],
+        people=min(len(rows), MOST_ROWS),
+        complete=len(rows) <= MOST_ROWS,
+        mean_rating=fmean(ratings) if ratings else None,
+        histogram=histogram(ratings),
+        weighted_rating=_weighted_rating(dataset, item) if ratings else None,
+        similar=_similar(dataset, item),
+    )
+
+
+def ratings_of(dataset: Dataset, item: Item) -> QuerySet[Rating]:
+    """The last imported first."""
+    return Rating.objects.of(dataset).filter(item=item).order_by("-pk")
+
+
+def histogram(ratings: list[float]) -> list[dict[str, float]]:
+    """A bar for each value. On a fine scale, each rating counts for the nearest of 21 even steps."""
+    if len(set(ratings)) > MOST_BARS:
+        low, step = min(ratings), (max(ratings) - min(ratings)) / (MOST_BARS - 1)
+        ratings = [low + step * round((rating - low) / step) for rating in ratings]
+    return [{"rating": rating, "count": count} for rating, count in sorted(Counter(ratings).items())]
+
+
+def _weighted_rating(dataset: Dataset, item: Item) -> float | None:
+    if not (run := current_run(dataset, "influence")):
+        return None
+    fit = fitted(run)
+    position = fit.items.positions(item.pk)
+    rating = float(fit.method.weighted_rating[position]) if position >= 0 else math.nan
+    return None if math.isnan(rating) else rating
+
+
+def _similar(dataset: Dataset, item: Item) -> list[dict[str, Any]]:
+    from scoring.methods.items.suggestions import similar_items
+
+    if not (run := current_run(dataset, "items")):
+        return []
+    fit = fitted(run)
+    positions = fit.items.positions([item.pk])
+    found = similar_items(fit.method.feedback, positions[positions >= 0])
+    return [
+        {"id": other.id, "name": other.name, "similarity": float(found.score[place])}
+        for place, other in islice(available_among("items", fit.items.keys(found.item).tolist()), SIMILAR_ITEMS)
+    ]

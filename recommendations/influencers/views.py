@@ -1,0 +1,84 @@
+"""The influencers page: a ranking, and the paper's experiment, under weights that the visitor can change."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+from rest_framework.exceptions import ValidationError
+
+from recommendations.influencers.serializers import HEAVIEST, BoardSerializer
+from recommendations.serializers import DEEPEST_OFFSET
+from scoring.methods.registry import TASKS
+from scoring.models import Run
+from scoring.planning import CannotScore
+from scoring.runs import current_run, require_run, start_scoring, update_params
+from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.models import Dataset
+from socialrec.paging import Page, page_number
+
+if TYPE_CHECKING:
+    from recommendations.influencers.board import Board
+
+PAGE_ROWS = 25
+TASK = TASKS["influence"]
+
+
+@dataset_page(Role.READER)
+def ranking(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    def content(board: "Board") -> dict[str, Any]:
+        number = min(page_number(request), DEEPEST_OFFSET // PAGE_ROWS)
+        rows = board.rows(PAGE_ROWS + 1, (number - 1) * PAGE_ROWS)
+        return {"page": Page(rows[:PAGE_ROWS], number, has_next=len(rows) > PAGE_ROWS)}
+
+    return _render(request, dataset, "influencers/ranking.html", content)
+
+
+@dataset_page(Role.READER)
+def experiment(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    def content(board: "Board") -> dict[str, Any]:
+        correlations = board.correlations()
+        variables = [name.replace("_", " ") for name in correlations["influence"]]
+        return {"top_tens": board.top_tens(), "correlations": correlations, "variables": variables}
+
+    return _render(request, dataset, "influencers/experiment.html", content)
+
+
+@dataset_page(Role.MANAGER)
+@require_POST
+def keep_weights(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    try:
+        board, faults = _board(require_run(dataset, TASK.name), request.POST)
+        if not faults:
+            update_params(dataset, TASK.name, **board.weight_values())
+            start_scoring(dataset, request.user, TASK.name)
+            messages.success(request, "The weights are saved, and take effect with this run.")
+            return redirect("overview", dataset.name)
+    except CannotScore as error:
+        faults = [error.message]
+    messages.error(request, " ".join(faults))
+    return redirect("influencers", dataset.name)
+
+
+def _render(
+    request: DatasetRequest, dataset: Dataset, template: str, content: Callable[["Board"], dict[str, Any]]
+) -> HttpResponse:
+    run = current_run(dataset, TASK.name)
+    context = {"dataset": dataset, "task": TASK, "run": run, "needs": TASK.needs(dataset.counts), "heaviest": HEAVIEST}
+    if run:
+        board, faults = _board(run, request.GET)
+        context |= {"board": board, "faults": faults, "components": board.components(), **content(board)}
+    return render(request, template, context)
+
+
+def _board(run: Run, query: QueryDict) -> tuple["Board", list[str]]:
+    """The board that was asked for; failing that the run's own, with what was wrong."""
+    from recommendations.influencers.board import Board
+
+    try:
+        return Board(run, BoardSerializer.read(query)), []
+    except ValidationError as error:
+        faults = [f"{name.capitalize()}: {found[0]}" for name, found in dict(error.detail).items()]  # type: ignore[arg-type]
+        return Board(run, {}), faults
