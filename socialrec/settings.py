@@ -112,6 +112,8 @@ REDIS_URL = env.str("REDIS_URL", default="")
 JOB_LEASE_SECONDS = env.float("SOCIALREC_LEASE_SECONDS", default=20)
 # Each worker sends these Celery tasks once a minute.
 PERIODIC_TASKS = ["scoring.rescore_due"]
+# Lists are ranked in blocks of this many people. With Redis, each block is a job for any worker.
+PEOPLE_PER_PART = env.int("SOCIALREC_PEOPLE_PER_PART", default=4000)
 
 # For each token, in each web process. 0 lifts the limit.
 API_REQUESTS_PER_MINUTE = env.int("SOCIALREC_REQUESTS_PER_MINUTE", default=60_000)
@@ -179,4 +181,4 @@ LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
 
 # Packages later in the flow add their tables here, so that `datasets` need not import them.
-EXTRA_TABLES: list[str] = []
+EXTRA_TABLES = ["labeling.tables.FIELD_VOTES", "labeling.tables.TIE_SCORES"]
