@@ -34,7 +34,7 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
             if found is None:
                 raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
             page = reader.page(found, asked["limit"], asked["offset"])
-            following = _next_page(request, reader.run, asked["offset"] + asked["limit"]) if page.has_more else None
+            following = next_page(request, reader.run, asked["offset"] + asked["limit"]) if page.has_more else None
             return Response({"results": page.rows, "next": following, "run": summarise(reader.run, self.dataset)})
 
     class ManyPeople(DatasetApi):
@@ -58,12 +58,18 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
     return OnePerson.as_view(), ManyPeople.as_view()
 
 
-def _reader(dataset: Dataset, task: str, asked: dict[str, Any]) -> ListReader:
+def asked_run(dataset: Dataset, task: str, asked: dict[str, Any]) -> Run:
+    """The current run, or the one that an earlier page was read from."""
     run: Run | None = run_or_404(dataset, task, asked.get("method"))
     if run and asked.get("run", run.pk) != run.pk:
         run = Run.objects.filter(pk=asked["run"], dataset=dataset, task=task, published_at__isnull=False).first()
     if run is None:
         raise Conflict("That run has been replaced. Start again from the first page.")
+    return run
+
+
+def _reader(dataset: Dataset, task: str, asked: dict[str, Any]) -> ListReader:
+    run = asked_run(dataset, task, asked)
     return ListReader(dataset, run, {name: asked[name] for name in listing_class(task).filter_names if name in asked})
 
 
@@ -72,7 +78,7 @@ def _people(dataset: Dataset, ids: list[str], asked: dict[str, Any]) -> dict[str
     return strangers | find_people(dataset, ids)
 
 
-def _next_page(request: Request, run: Run, offset: int) -> str | None:
+def next_page(request: Request, run: Run, offset: int) -> str | None:
     if offset > DEEPEST_OFFSET:
         return None
     # The server has decoded the id, so it is encoded again whole: a client would resolve the dots of `a/../b`.

@@ -43,9 +43,12 @@ def listing_class(task: str) -> type[Listing]:
 
 
 class ListReader:
-    def __init__(self, dataset: Dataset, run: Run, filters: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, dataset: Dataset, run: Run, filters: Mapping[str, str] | None = None, listing: type[Listing] | None = None
+    ) -> None:
+        """`listing` reads the run in another way than its task's own."""
         self.dataset, self.run = dataset, run
-        self.listing = listing_class(run.task)(dataset, run, filters or {})
+        self.listing = (listing or listing_class(run.task))(dataset, run, filters or {})
         self._unpacker = Unpacker(run.layout)
         self._people, self._items = Records("users"), Records("items")
         self._lists_people = TASKS[run.task].candidates == "users"

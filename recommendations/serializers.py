@@ -14,6 +14,17 @@ MOST_PEOPLE = 1000
 MOST_ROWS = 20_000
 
 
+class LimitSerializer(serializers.Serializer):
+    limit = serializers.IntegerField(min_value=1, max_value=LONGEST_PAGE, default=10)
+
+
+class PagingSerializer(LimitSerializer):
+    offset = serializers.IntegerField(min_value=0, max_value=DEEPEST_OFFSET, default=0)
+    run = serializers.IntegerField(
+        min_value=1, max_value=2**31 - 1, required=False, help_text="Set by `next`, to keep to one run."
+    )
+
+
 class ReasonSerializer(serializers.Serializer):
     code = serializers.CharField()
     text = serializers.CharField()
@@ -36,7 +47,6 @@ class ListSerializers:
     def __init__(self, task: str) -> None:
         listing, self._prefix = listing_class(task), LISTS[task][0].title()
         asked: dict[str, Any] = {
-            "limit": serializers.IntegerField(min_value=1, max_value=LONGEST_PAGE, default=10),
             "method": serializers.ChoiceField(list(TASKS[task].methods), required=False),
             **{
                 name: serializers.CharField(required=False, help_text=text)
@@ -45,16 +55,9 @@ class ListSerializers:
         }
         if listing.serves_strangers:
             asked["allow_unknown"] = serializers.BooleanField(default=False, help_text="Serve an unknown id too.")
-        self.query = self._made(
-            "Query",
-            **asked,
-            offset=serializers.IntegerField(min_value=0, max_value=DEEPEST_OFFSET, default=0),
-            run=serializers.IntegerField(
-                min_value=1, max_value=2**31 - 1, required=False, help_text="Set by `next`, to keep to one run."
-            ),
-        )
+        self.query = self._made("Query", PagingSerializer, **asked)
         users = serializers.ListField(child=id_field(), min_length=1, max_length=MOST_PEOPLE)
-        self.batch_request = self._made("BatchRequest", **asked, users=users)
+        self.batch_request = self._made("BatchRequest", LimitSerializer, **asked, users=users)
         row = self._made("Row", RowSerializer, **listing.detail_fields)
         next_page = serializers.CharField(allow_null=True)
         self.page = self._made("Page", results=row(many=True), next=next_page, run=RunSummarySerializer())

@@ -99,7 +99,7 @@ def _hidden_run(attempt: Attempt, loaded: Loaded, step: Step, params: Params) ->
 
 
 def _store_lists(attempt: Attempt, run: Run, fit: Fit, progress: Progress) -> None:
-    people, size = len(fit.users), getattr(settings, "PEOPLE_PER_PART", 4000)
+    people, size = len(fit.users), settings.PEOPLE_PER_PART
     blocks = [(start, min(start + size, people)) for start in range(0, people, size)]
     if settings.REDIS_URL and len(blocks) > 1:
         progress(FITTING_SHARE, f"ranking in {len(blocks)} parts")
