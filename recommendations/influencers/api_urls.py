@@ -4,7 +4,5 @@ from recommendations.influencers import api
 
 urlpatterns = [
     path("datasets/<slug:dataset>/influencers/", api.Ranking.as_view(), name="api-influencers"),
-    path(
-        "datasets/<slug:dataset>/influencers/experiment/", api.Experiment.as_view(), name="api-influencers-experiment"
-    ),
+    path("datasets/<slug:dataset>/influencers/experiment/", api.Experiment.as_view(), name="api-influence-experiment"),
 ]
