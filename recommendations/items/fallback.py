@@ -78,25 +78,27 @@ class Fallback:
         if self.dataset.revision != self.run.revision:
             listed = Item.objects.of(self.dataset).filter(category__contains=self.category).order_by("key")
             keys = np.array(listed.values_list("pk", flat=True), int)
-            yield from (entry for _, entry in self._rated(person, keys))
+            for rows in _chunks(len(keys)):
+                yield from filter(None, self._rated(person, keys[rows]))
 
     def _entries(self, person: Record, items: np.ndarray) -> Iterator[tuple[int, Entry]]:
         """For those of `items` that may be shown, each one's row and entry."""
-        rows = np.flatnonzero(self._wanted[items]) if self.category else np.arange(len(items))
-        return ((rows[at], entry) for at, entry in self._rated(person, self.fit.items.keys(items[rows])))
+        for rows in _chunks(len(items)):
+            rows = rows[self._wanted[items[rows]]] if self.category else rows
+            rated = zip(rows.tolist(), self._rated(person, self.fit.items.keys(items[rows])), strict=True)
+            yield from ((row, entry) for row, entry in rated if entry)
 
-    def _rated(self, person: Record, keys: np.ndarray) -> Iterator[tuple[int, Entry]]:
-        """Predicts only as far as the list is read, and passes over the lowest quarter of the scale."""
-        scale, user, start = self.feedback.scale, self.fit.users.positions(person.pk), 0
-        while len(chunk := keys[start : 2 * start + FIRST_CHUNK]):
-            if scale is None:
-                yield from ((start + at, Entry(key, 0.0, {}, fallback=True)) for at, key in enumerate(chunk.tolist()))
-            else:
-                grades = self.method.grade(np.full(len(chunk), user), self.fit.items.positions(chunk))
-                ratings = scale.rating(grades).tolist()
-                for at in np.flatnonzero(grades >= LOWEST_QUARTER).tolist():
-                    yield start + at, Entry(int(chunk[at]), 0.0, {"rating": ratings[at]}, fallback=True)
-            start += len(chunk)
+    def _rated(self, person: Record, keys: np.ndarray) -> Iterator[Entry | None]:
+        """None for an item that is predicted in the lowest quarter of the scale."""
+        if self.feedback.scale is None:
+            return (Entry(key, 0.0, {}, fallback=True) for key in keys.tolist())
+        grades = self.method.grade(self.fit.users.positions([person.pk] * len(keys)), self.fit.items.positions(keys))
+        return (
+            Entry(key, 0.0, {"rating": rating}, fallback=True) if grade >= LOWEST_QUARTER else None
+            for key, grade, rating in zip(
+                keys.tolist(), grades, self.feedback.scale.rating(grades).tolist(), strict=True
+            )
+        )
 
     def _ratings(self, person: Record) -> dict[int, float | None]:
         sql = "SELECT item_id, rating FROM datasets_rating WHERE dataset_id = %s AND user_id = %s AND revision <= %s"
@@ -105,3 +107,12 @@ class Fallback:
     @cached_property
     def _wanted(self) -> np.ndarray:
         return self.feedback.categories.mask(self.category)
+
+
+def _chunks(count: int) -> Iterator[np.ndarray]:
+    """The numbers below `count` in growing runs, so that a list is worked out only as far as it is read."""
+    start = 0
+    while start < count:
+        stop = min(2 * start + FIRST_CHUNK, count)
+        yield np.arange(start, stop)
+        start = stop

@@ -40,9 +40,9 @@ def from_stretches(graph, stretches):
     return measures
 
 
-def fast_path(edges, hops):
+def fast_path(edges, hops, count=PEOPLE):
     follows = links(*((a, b, weight) for (a, b), weight in edges.items()))
-    _, srui = fit(Srui, {"hops": hops}, users=pd.DataFrame({"id": range(PEOPLE)}), follows=follows)
+    _, srui = fit(Srui, {"hops": hops, "neighbours": count}, users=pd.DataFrame({"id": range(PEOPLE)}), follows=follows)
     found = (srui.neighbours_of(user).itertuples(index=False) for user in range(PEOPLE))
     return [{other: tuple(measures) for other, *measures in rows} for rows in found]
 
@@ -101,6 +101,13 @@ def test_with_cycles_it_equals_the_enumeration_of_simple_paths(edges, hops):
             for path in nx.all_simple_paths(graph, *ends, cutoff=hops)
         ]
         assert found == from_stretches(graph, stretches)
+
+
+@quick
+@given(networks, st.integers(1, 3), st.integers(1, 4))
+def test_fewer_neighbours_are_the_first_of_all(edges, hops, count):
+    for few, everyone in zip(fast_path(edges, hops, count), fast_path(edges, hops), strict=True):
+        assert few == {other: pytest.approx(everyone[other]) for other in list(everyone)[:count]}
 
 
 @pytest.mark.parametrize("hops", [4, None])

@@ -6,10 +6,12 @@ import numpy as np
 from scipy import sparse
 
 from scoring.methods.items.feedback import Feedback
+from scoring.methods.lists import places
 
 # These bound the time of one request, however popular the items are.
 MOST_SOURCES = 20
 MOST_PEOPLE = 200
+MOST_ENTRIES = 100_000
 # Added to the denominator of the cosine, so that one shared rater does not make two rare items twins.
 SHRINKAGE = 5
 
@@ -26,34 +28,40 @@ class Suggestions(NamedTuple):
 def similar_items(feedback: Feedback, items: np.ndarray) -> Suggestions:
     """By the sum over `items` of: people who liked both / (sqrt(people with one * people with the other) + 5)."""
     items = items[:MOST_SOURCES]
-    raters = feedback.raters[items].astype(np.float32)
-    raters.eliminate_zeros()
-    # Of a much-liked item's likers, an even sample stands for all.
-    likers = np.diff(raters.indptr)
-    step = np.repeat(-(-likers // MOST_PEOPLE), likers)
-    raters.data = np.where((np.arange(raters.nnz) - np.repeat(raters.indptr[:-1], likers)) % step, 0, step)
-    raters.eliminate_zeros()
-    people = np.unique(raters.indices)
-    both = (raters[:, people] @ feedback.praise[people]).tocoo()
-    spread = np.sqrt(feedback.popularity[items[both.row]].astype(float) * feedback.popularity[both.col])
-    both.data = both.data / (spread + SHRINKAGE) * ~np.isin(both.col, items)
-    return _summed(feedback, both, items)
+    source, fans = _praised(feedback.raters, items)
+    # Of a much-liked item's fans, an even sample stands for all.
+    reach = np.bincount(source, feedback.grades.indptr[fans + 1] - feedback.grades.indptr[fans], len(items))
+    step = (reach * len(items) // MOST_ENTRIES + 1).astype(int)
+    sampled = places(source) % step[source] == 0
+    fan, other = _praised(feedback.praise, fans[sampled])
+    pairs, both = np.unique(other.astype(np.int64) * MOST_SOURCES + source[sampled][fan], return_counts=True)
+    other, source = np.divmod(pairs, MOST_SOURCES)
+    spread = np.sqrt(feedback.popularity[items[source]].astype(float) * feedback.popularity[other])
+    similarity = np.minimum(both * step[source], spread) / (spread + SHRINKAGE)
+    new = ~np.isin(other, items)
+    return _summed(feedback, other[new], similarity[new], items[source[new]])
 
 
 def liked_by(feedback: Feedback, people: np.ndarray) -> Suggestions:
     """By the number of these people who liked the item."""
-    return _summed(feedback, feedback.praise[people[:MOST_PEOPLE]].tocoo(), people)
+    person, item = _praised(feedback.praise, people[:MOST_PEOPLE])
+    order = np.argsort(item, kind="stable")
+    return _summed(feedback, item[order], np.ones(len(item)), people[person[order]])
 
 
-def _summed(feedback: Feedback, votes: sparse.coo_array, sources: np.ndarray) -> Suggestions:
-    """Adds up a matrix of sources by items. Among equals, the more popular item comes first."""
-    votes.eliminate_zeros()
-    columns, values = votes.col, votes.data.astype(float)
-    grouped = np.argsort(columns, kind="stable")
-    starts = np.flatnonzero(np.diff(columns[grouped], prepend=-1))
-    item, counts, values = columns[grouped[starts]], np.diff(starts, append=len(grouped)), values[grouped]
-    score = np.add.reduceat(values, starts)
-    largest = np.flatnonzero(values == np.repeat(np.maximum.reduceat(values, starts), counts))
-    source = sources[votes.row[grouped[largest[np.searchsorted(largest, starts)]]]]
+def _praised(matrix: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`matrix[rows].nonzero()`, in a tenth of the time for a few short rows."""
+    row = np.repeat(np.arange(len(rows)), matrix.indptr[rows + 1] - matrix.indptr[rows])
+    entry = matrix.indptr[rows][row] + places(row)
+    true = matrix.data[entry]
+    return row[true], matrix.indices[entry[true]]
+
+
+def _summed(feedback: Feedback, items: np.ndarray, votes: np.ndarray, voters: np.ndarray) -> Suggestions:
+    """Adds up votes that are grouped by item. Among equals, the more popular item comes first."""
+    starts = np.flatnonzero(np.diff(items, prepend=-1))
+    item, counts, score = items[starts], np.diff(starts, append=len(items)), np.add.reduceat(votes, starts)
+    largest = np.flatnonzero(votes == np.repeat(np.maximum.reduceat(votes, starts), counts))
+    source = voters[largest[np.searchsorted(largest, starts)]]
     order = np.lexsort((-feedback.popularity[item], -score))
     return Suggestions(item[order], score[order], source[order], counts[order])

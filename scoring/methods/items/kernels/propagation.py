@@ -21,40 +21,52 @@ def nearest(
     n = len(forward.starts) - 1
     neighbours, hops = np.full((len(users), top), -1, np.int32), np.zeros((len(users), top), np.int32)
     sst, srp = np.zeros((len(users), top)), np.zeros((len(users), top))
-    totals, layers = np.zeros((n, 5)), np.zeros((2, n, 2))
-    reached, frontiers, keys = np.empty(n, np.int32), np.empty((2, n + 1), np.int32), np.empty(n, np.int64)
+    totals, layers, needed = np.zeros((n, 5)), np.zeros((2, n, 2)), np.zeros(n, np.bool_)
+    near, frontiers, keys = np.empty(n, np.int32), np.empty((2, n + 1), np.int32), np.empty(n, np.int64)
     for row, user in enumerate(users):
-        count = _spread(user, forward, limit, totals, reached, np.int64(0), layers, frontiers)
-        count = _spread(user, backward, limit, totals, reached, count, layers, frontiers)
+        # A person with enough direct links needs the paths to those alone.
+        count = 0
+        for edges in (forward, backward):
+            for other in edges.columns[edges.starts[user] : edges.starts[user + 1]]:
+                if not needed[other]:
+                    needed[other], near[count] = True, other
+                    count += 1
+        needed[near[:count]] = False
+        ends = near[: count if count >= top else 0].copy()
+        count = _spread(user, forward, backward, ends, limit, totals, near, np.int64(0), layers, frontiers)
+        count = _spread(user, backward, forward, ends, limit, totals, near, count, layers, frontiers)
         kept = distance = 0
         while kept < min(top, count):
             distance += 1
             ring = 0
-            for other in reached[:count]:
+            for other in near[:count]:
                 if totals[other, HOPS] == distance:
-                    keys[ring] = key_of(_measures(totals[other])[1], other)
+                    keys[ring] = key_of(_measures(totals, other)[1], other)
                     ring += 1
             for key in best_first(keys[:ring], top - kept):
                 other = position_of(key)
                 neighbours[row, kept], hops[row, kept] = other, distance
-                sst[row, kept], srp[row, kept] = _measures(totals[other])
+                sst[row, kept], srp[row, kept] = _measures(totals, other)
                 kept += 1
-        for other in reached[:count]:
-            totals[other] = 0
+        for other in near[:count]:
+            for column in range(5):
+                totals[other, column] = 0
     return neighbours, hops, sst, srp
 
 
 @njit(nogil=True, cache=True)
-def _measures(totals: np.ndarray) -> tuple[float, float]:
+def _measures(totals: np.ndarray, other: int) -> tuple[float, float]:
     """Eq. 5: SST = mean of r / (1 + sd). Eq. 7: SRP = SST * |SST - sum of r / sum of sd|."""
-    sst = totals[TRUST] / totals[PATHS]
-    return sst, sst * abs(sst - totals[WEIGHT] / totals[LENGTH])
+    sst = totals[other, TRUST] / totals[other, PATHS]
+    return sst, sst * abs(sst - totals[other, WEIGHT] / totals[other, LENGTH])
 
 
 @njit(nogil=True, cache=True)
 def _spread(
     user: int,
     edges: Rows,
+    reverse: Rows,
+    ends: np.ndarray,
     limit: int,
     totals: np.ndarray,
     reached: np.ndarray,
@@ -64,26 +76,22 @@ def _spread(
 ) -> int:
     """Adds the paths that leave `user` to `totals`, and returns how many people `reached` now lists.
 
-    A layer holds, per person, the number and the total weight of the paths of one length that end there.
+    A layer holds, per person, the number and the total weight of the paths of one length that end there. Where
+    `ends` are given, the longest paths are counted only for them.
     """
     layers[0, user, 0] = 1
     frontiers[0, 0], size = user, 1
     for length in range(1, limit + 2):
         before, after = layers[(length - 1) % 2], layers[length % 2]
         sources, targets = frontiers[(length - 1) % 2, :size], frontiers[length % 2]
-        size = 0
+        if length > limit:
+            size = 0
+        elif length == limit and len(ends):
+            size = _pull(ends, reverse, before, after, targets)
+        else:
+            size = _push(user, sources, edges, before, after, targets)
         for source in sources:
-            paths, weight = before[source, 0], before[source, 1]
-            before[source] = 0
-            if length > limit or paths == 0:
-                continue
-            for edge in range(edges.starts[source], edges.starts[source + 1]):
-                target = edges.columns[edge]
-                if target != user:
-                    targets[size] = target
-                    size += after[target, 0] == 0
-                    after[target, 0] += paths
-                    after[target, 1] += weight + paths * edges.values[edge]
+            before[source, 0] = before[source, 1] = 0
         if size == 0:
             break
         if length == 3:
@@ -101,6 +109,36 @@ def _spread(
             totals[target, LENGTH] += paths * length
             totals[target, HOPS] = min(totals[target, HOPS], length)
     return count
+
+
+@njit(nogil=True, cache=True)
+def _push(
+    user: int, sources: np.ndarray, edges: Rows, before: np.ndarray, after: np.ndarray, targets: np.ndarray
+) -> int:
+    """Extends every path by one edge, except back to `user`. Lists where they end, and returns how many that is."""
+    size = 0
+    for source in sources:
+        paths, weight = before[source, 0], before[source, 1]
+        for edge in range(edges.starts[source], edges.starts[source + 1] if paths else 0):
+            target = edges.columns[edge]
+            if target != user:
+                targets[size] = target
+                size += after[target, 0] == 0
+                after[target, 0] += paths
+                after[target, 1] += weight + paths * edges.values[edge]
+    return size
+
+
+@njit(nogil=True, cache=True)
+def _pull(ends: np.ndarray, reverse: Rows, before: np.ndarray, after: np.ndarray, targets: np.ndarray) -> int:
+    """The same, for the paths that then end at one of `ends`."""
+    for place, end in enumerate(ends):
+        targets[place] = end
+        for edge in range(reverse.starts[end], reverse.starts[end + 1]):
+            source = reverse.columns[edge]
+            after[end, 0] += before[source, 0]
+            after[end, 1] += before[source, 1] + before[source, 0] * reverse.values[edge]
+    return len(ends)
 
 
 @njit(nogil=True, cache=True)
