@@ -1,0 +1,53 @@
+"""Jobs that a test can hold, break and let go. Each publishes by adding a field to its dataset."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+from socialrec.datasets.models import Field
+from socialrec.jobs.attempt import JobError
+from socialrec.jobs.running import job_task
+
+
+def wait_at(attempt, gate):
+    """If the job's parameters name a file for this gate, waits there until that file exists."""
+    while gate in attempt.params and not Path(attempt.params[gate]).exists():
+        attempt.progress(0.5, f"Waiting {gate}")
+        time.sleep(0.05)
+
+
+def publish(attempt):
+    attempt.log("Began")
+    wait_at(attempt, "before")
+    with attempt.publishing():
+        Field.objects.create(dataset=attempt.dataset, name=f"job {attempt.job.pk}, attempt {attempt.job.attempt}")
+        wait_at(attempt, "inside")
+    wait_at(attempt, "after")
+    return {"answer": 42}
+
+
+job_task("service.publish")(publish)
+job_task("service.publish_alone", exclusive=True)(publish)
+
+
+@job_task("service.refuse")
+def refuse(attempt):
+    raise JobError("There is nothing to score.", {"rows": 0})
+
+
+@job_task("service.die")
+def die(attempt):
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+@job_task("service.invert")
+def invert(attempt):
+    wait_at(attempt, "before")
+    return {"inverse": 1 / attempt.params["number"]}
+
+
+@job_task("service.split")
+def split(attempt):
+    parts = attempt.run_parts("service.invert", attempt.params["parts"])
+    return {"inverses": [part["inverse"] for part in parts]}
