@@ -82,6 +82,12 @@ def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
 
 
 @register.filter
+def unbarred(cell: object) -> str:
+    """A cell in which a vertical bar joins several values, as a list for reading."""
+    return ", ".join(value.strip() for value in str(cell).split("|"))
+
+
+@register.filter
 def at(mapping: Mapping[str, Any], key: str) -> Any:
     return mapping[key]
 

@@ -46,6 +46,7 @@ def test_the_menu_works_by_keyboard_on_a_phone(open_page, make_dataset, reader):
     page = open_page(reader, viewport=NARROW)
     page.goto("/datasets/town/")
     page.get_by_role("button", name="Menu", exact=True).press("Enter")
+    expect(page.locator("#sidebar")).to_be_focused()
     menu = page.get_by_role("navigation", name="Dataset")
     expect(menu.get_by_role("link", name="Jobs")).to_have_count(0)
     menu.get_by_role("link", name="People").press("Enter")

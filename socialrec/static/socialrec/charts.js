@@ -1,19 +1,19 @@
 // Draws every {% chart %}, also those that htmx brings in. plotly.js is large, so only a page with a chart loads it.
 
-const style = getComputedStyle(document.documentElement);
-const colour = (name) => style.getPropertyValue(`--${name}`).trim();
+const colour = (name, element = document.body) => getComputedStyle(element).getPropertyValue(`--${name}`).trim();
 const axis = { automargin: true, fixedrange: true, gridcolor: colour("line"), zeroline: false, title: { standoff: 10 } };
 
 const template = {
   layout: {
-    font: { family: style.getPropertyValue("--bs-body-font-family"), size: 12, color: colour("muted") },
-    colorway: ["pine", "amber", "rose", "blue", "violet", "muted", "moss"].map(colour),
+    font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") },
+    colorway: ["pine", "amber", "rose", "blue", "violet", "muted", "moss"].map((name) => colour(name)),
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     margin: { t: 12, r: 12, b: 12, l: 12 },
     legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
     hoverlabel: { namelength: -1 },
     barcornerradius: 3,
+    bargap: 0.3,
     shapedefaults: { line: { color: colour("amber"), width: 3 } },
     xaxis: { ...axis, showgrid: false },
     yaxis: axis,
@@ -43,7 +43,9 @@ async function draw(element) {
   source.remove();
   if (layout.height) element.style.height = `${layout.height}px`;
   await loadPlotly(element.dataset.plotly);
-  await Plotly.newPlot(element, data, { template, ...layout, height: undefined }, { displayModeBar: false });
+  // A lone series takes the colour of the card around it.
+  const colorway = data.length === 1 ? [colour("accent", element)] : undefined;
+  await Plotly.newPlot(element, data, { template, colorway, ...layout, height: undefined }, { displayModeBar: false });
   // Also covers a chart that starts out hidden, in a closed row or tab.
   new ResizeObserver(() => element.offsetWidth && Plotly.Plots.resize(element)).observe(element);
   element.dispatchEvent(new CustomEvent("chart:drawn", { bubbles: true }));
