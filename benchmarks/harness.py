@@ -2,6 +2,8 @@
 
 import argparse
 import os
+import re
+import signal
 import subprocess
 import sys
 import tempfile
@@ -15,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
-SOCIALREC = [sys.executable, "-c", "from socialrec.cli import main; main()"]
+SOCIALREC = [sys.executable, "-m", "socialrec"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,27 @@ class Site:
 
     def load(self, name: str, tables: Mapping[str, pd.DataFrame]) -> Cost:
         return self.run("import", name, self.write(name, tables))
+
+    def printed(self, *arguments: str) -> str:
+        self.run(*arguments, output=self.folder / "printed")
+        return (self.folder / "printed").read_text().strip()
+
+    @contextmanager
+    def serving(self, *options: str) -> Iterator[str]:
+        """`socialrec serve` on a free loopback port. Gives its host and port."""
+        log = self.folder / "server.log"
+        with log.open("w") as output:
+            command = [*SOCIALREC, "serve", "--port", "0", *options]
+            server = subprocess.Popen(command, env=self.environment, stdout=output, stderr=output)
+        try:
+            while not (address := re.search(r"running at http://(\S+)/", log.read_text())):
+                if server.poll() is not None:
+                    raise RuntimeError(f"The server did not start:\n{log.read_text()}")
+                time.sleep(0.1)
+            yield address[1]
+        finally:
+            server.send_signal(signal.SIGINT)
+            server.wait()
 
     def set_up_django(self) -> None:
         """Point this process at the site too."""
