@@ -7,6 +7,9 @@ from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.urls import Resolver404, resolve
 
+from socialrec.api.errors import try_later
+from socialrec.datasets.locks import DatasetBusy
+
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
 # plotly.js and Swagger UI write their own styles, and draw with data and blob addresses. No script may be inline.
@@ -16,16 +19,20 @@ CONTENT_SECURITY_POLICY = (
 )
 
 
-def guard(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponseBase:
+class Guard:
+    def __init__(self, get_response: Handler) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponseBase:
         # PostgreSQL cannot even compare text that holds one.
         if "\0" in request.path_info or "%00" in request.META.get("QUERY_STRING", ""):
             raise BadRequest("An address may not hold the null character.")
-        response = get_response(request)
+        response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response
 
-    return middleware
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponseBase | None:
+        return try_later(str(error)) if isinstance(error, DatasetBusy) else None
 
 
 def token_shortcut(get_response: Handler) -> Handler:

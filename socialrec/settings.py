@@ -21,6 +21,8 @@ ROOT_URLCONF = "socialrec.urls"
 # The address that other devices use; empty while the server is for this machine alone.
 PUBLIC_URL = origin(env.str("SOCIALREC_PUBLIC_URL", default=""))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SOCIALREC_HOSTS", default=[])]
+# The proxies whose X-Forwarded-For is believed, so that the sign-in limit sees the visitor's own address.
+PROXIES = env.str("SOCIALREC_PROXIES", default="")
 if PUBLIC_URL:
     scheme, _, public_host = PUBLIC_URL.partition("://")
     ALLOWED_HOSTS.append(split_domain_port(public_host)[0])
@@ -63,7 +65,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "socialrec.middleware.guard",
+    "socialrec.middleware.Guard",
     "socialrec.middleware.token_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -106,6 +108,14 @@ else:
     DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 MEDIA_ROOT = HOME / "files"
+FILE_UPLOAD_HANDLERS = [
+    "socialrec.datasets.upload_limit.UploadLimit",
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "django.core.files.uploadhandler.TemporaryFileUploadHandler",
+]
+FILE_UPLOAD_TEMP_DIR = HOME  # On the same disk, storing an upload is a rename.
+DATA_UPLOAD_MAX_NUMBER_FILES = 1000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 REDIS_URL = env.str("REDIS_URL", default="")
 # A job whose worker is silent for twice this long goes to another.

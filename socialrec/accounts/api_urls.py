@@ -1,3 +1,12 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from socialrec.accounts import api
+
+urlpatterns = [
+    path("datasets/", api.DatasetList.as_view(), name="api-datasets"),
+    path("datasets/<slug:dataset>/", api.DatasetDetail.as_view(), name="api-dataset"),
+    path("datasets/<slug:dataset>/members/", api.MemberList.as_view(), name="api-members"),
+    path("datasets/<slug:dataset>/members/<int:member>/", api.MemberDetail.as_view(), name="api-member"),
+    path("datasets/<slug:dataset>/tokens/", api.TokenList.as_view(), name="api-tokens"),
+    path("datasets/<slug:dataset>/tokens/<int:token>/", api.TokenDetail.as_view(), name="api-token"),
+]

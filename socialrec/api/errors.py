@@ -1,12 +1,17 @@
 """One shape for every error of the API: `{"type": ..., "errors": [{"code": ..., "detail": ..., "attr": ...}]}`."""
 
+import sys
+
 from django.conf import settings
 from django.core import exceptions as django_exceptions
 from django.db import InterfaceError, OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
 from django.views import defaults
 from drf_standardized_errors import handler
 from rest_framework import exceptions, serializers
+
+from socialrec.datasets.locks import DatasetBusy
 
 
 class Conflict(exceptions.APIException):
@@ -40,6 +45,8 @@ class ExceptionHandler(handler.ExceptionHandler):
                 return TooLarge(f"A request may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes. Import a file.")
             case django_exceptions.SuspiciousOperation() | django_exceptions.BadRequest():
                 return exceptions.ParseError(str(exc))
+            case DatasetBusy():
+                return Conflict(str(exc), "busy")
             case OperationalError() | InterfaceError():
                 return Unavailable()
         return exc
@@ -66,7 +73,15 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
+    if isinstance(sys.exception(), OperationalError | InterfaceError):
+        return _for_api(request, Unavailable()) or try_later(str(Unavailable.default_detail))
     return _for_api(request, exceptions.APIException()) or defaults.server_error(request)
+
+
+def try_later(cause: str) -> HttpResponse:
+    """Rendered with no request, whose account would have to come from the database."""
+    page = render_to_string("503.html", {"cause": cause})
+    return HttpResponse(page, status=503, headers={"Retry-After": Unavailable.wait})
 
 
 def _for_api(request: HttpRequest, error: exceptions.APIException) -> HttpResponse | None:

@@ -65,7 +65,8 @@ def _claim(job_id: int, task: str, exclusive: bool) -> Job | None:
 def _attempt(work: Work, attempt: Attempt) -> None:
     try:
         with attempt.kept_alive():
-            result = work(attempt) or {}
+            # A job that failed after it had published may be retried by hand.
+            result = {} if WHOLE_JOB in attempt.published else work(attempt) or {}
         attempt.save(status=Status.SUCCEEDED, finished_at=Now(), result=result, progress=1, message="")
     except JobLost:
         return

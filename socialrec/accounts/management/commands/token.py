@@ -5,6 +5,7 @@ from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError
 from django.db import transaction
 
+from socialrec.accounts.members import create_account
 from socialrec.accounts.models import Role, Token
 from socialrec.accounts.roles import grant, role_of
 from socialrec.datasets.models import Dataset
@@ -43,12 +44,7 @@ class Command(BaseCommand):
         return dataset
 
     def _account(self, username: str) -> User:
-        account = User.objects.filter(username=username).first()
-        if account is None:
-            account = User(username=username)
-            account.set_unusable_password()
-            account.full_clean()
-            account.save()
+        account = User.objects.filter(username=username).first() or create_account(username)
         if not account.is_active:
             raise CommandError(f"The account {account} is deactivated.")
         return account

@@ -1,0 +1,17 @@
+FROM python:3.12-slim
+
+# The requirements have a layer of their own, so that a change to the code does not fetch them again.
+COPY requirements.txt /src/
+RUN pip install --no-cache-dir -r /src/requirements.txt
+COPY . /src
+RUN pip install --no-cache-dir --no-deps /src \
+    && useradd --create-home socialrec \
+    && install -d -o socialrec -m 700 /data
+
+USER socialrec
+# The word vectors and the compiled kernels are kept with the data, so that a new container need not make them again.
+ENV SOCIALREC_HOME=/data HF_HOME=/data/huggingface NUMBA_CACHE_DIR=/data/numba
+VOLUME /data
+EXPOSE 8000
+ENTRYPOINT ["socialrec"]
+CMD ["serve", "--host", "0.0.0.0"]
