@@ -39,7 +39,7 @@ def test_any_text_gives_short_words_with_no_space(text):
 def test_the_corpus_counts_each_documents_words():
     corpus = Corpus.of(community(["tea cake tea", "", "cake tea"]), Context())
     assert corpus.vocabulary["word"].tolist() == ["tea", "cake"]
-    assert corpus.counts.toarray().tolist() == [[2, 1], [0, 0], [1, 1]]
+    assert corpus.counts().toarray().tolist() == [[2, 1], [0, 0], [1, 1]]
 
 
 def test_post_terms_give_the_cosine_of_two_peoples_posts():

@@ -16,6 +16,13 @@ TASK = Task(
     needs=_needs,
     entries=(
         MethodEntry(
+            "auto",
+            "auto.Auto",
+            "auto",
+            "Auto",
+            "Reads words, whole sentences and the company that words keep, and learns from votes where they help.",
+        ),
+        MethodEntry(
             "three-way",
             "three_way.ThreeWay",
             "published",

@@ -52,7 +52,7 @@ class Bert:
     def _forward(self, texts: list[list[int]], precision: type) -> np.ndarray:
         """The texts lie end to end in one matrix, so none is padded to the length of another."""
         lengths = [len(ids) for ids in texts]
-        states = self.token_table[[*chain(*texts)]].astype(precision)
+        states: np.ndarray = self.token_table[[*chain(*texts)]].astype(precision)
         states += self.weights["embeddings.position_embeddings.weight"][[*chain(*map(range, lengths))]]
         states += self.weights["embeddings.token_type_embeddings.weight"][0]
         states = self._normalise(states, "embeddings")

@@ -1,7 +1,6 @@
 """Keeps text work between fits. Any number of processes may share these files."""
 
 import hashlib
-import os
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -31,19 +30,17 @@ def cached(folder: Path | None, kind: str, key: str, work: Callable[[], Work]) -
     """The result of `work`, saved under `key` in place of earlier results of its kind."""
     if folder is None:
         return work()
-    path = folder / f"{kind}-{key}.npz"
-    with suppress(FileNotFoundError), path.open("rb") as saved:
+    path = folder / f"{kind}-{key}.saved"
+    with suppress(FileNotFoundError, ValueError), path.open("rb") as saved:  # absent, or cut short by a crash
         return storage.load(saved)
     result = work()
     folder.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob(f"{kind}-*.npz"):
+    for earlier in folder.glob(f"{kind}-*.saved"):
         earlier.unlink(missing_ok=True)
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         draft = Path(scratch, path.name)
         with draft.open("wb") as file:
             storage.save(result, file)
-            file.flush()
-            os.fsync(file.fileno())
         draft.replace(path)
     return result
 

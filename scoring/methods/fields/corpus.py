@@ -3,7 +3,6 @@
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import count
 from typing import Self
 
@@ -11,7 +10,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import unit_rows
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.cache import cached, fingerprint
@@ -45,7 +44,6 @@ class Corpus:
         places = np.argsort(vocabulary.index).astype(np.int32)
         return cls(key, vocabulary[["word"]].reset_index(drop=True), places[np.asarray(tokens)], np.asarray(starts))
 
-    @cached_property
     def counts(self) -> sparse.csr_array:
         """How often each document uses each word."""
         shape = (len(self.starts) - 1, len(self.vocabulary))
@@ -57,13 +55,8 @@ class Corpus:
         return self.tokens[self.starts[position] : self.starts[position + 1]]
 
 
-def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
-    lengths = np.sqrt(matrix.power(2).sum(axis=1))
-    return (sparse.diags_array(ratio(1, lengths).astype(matrix.dtype)) @ matrix).tocsr()
-
-
 def post_terms(data: Community, context: Context) -> sparse.csr_array:
     """Each person's word counts over their posts, at unit length: the product of two rows is their cosine."""
-    counts, posts = Corpus.of(data, context).counts, len(data.posts)
+    counts, posts = Corpus.of(data, context).counts(), len(data.posts)
     authors = (np.ones(posts, np.float32), (data.posts["user"].to_numpy(), np.arange(posts)))
     return unit_rows(sparse.csr_array(authors, (data.n_users, counts.shape[0])) @ counts)

@@ -40,7 +40,7 @@ class Placement(Tabulator):
     def table(self, top: int | None = None) -> pd.DataFrame:
         """Every document in every field, or each field's `top` documents."""
         if top is None:
-            rows, columns = np.indices(self.scores.shape, np.int32).reshape(2, -1)
+            rows, columns = np.indices(self.scores.shape).reshape(2, -1)
         else:
             best = np.argsort(-self.scores, axis=0, kind="stable")[:top]
             rows, columns = best.T.ravel(), np.repeat(np.arange(len(self.names)), len(best))

@@ -2,19 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
+from scoring.methods.fields.geometry import unit
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus
 from scoring.methods.fields.pretrained import Pretrained, Unreachable, open_pretrained
 from scoring.methods.fields.progress import stage
 from scoring.methods.fields.topics import Topics
-from scoring.methods.fields.vectors import WordVectors, corpus_weight, unit
+from scoring.methods.fields.vectors import WordVectors, corpus_weight
 
 CHUNK = 20_000
 _ADVICE = "For better fields, set SOCIALREC_VECTORS to a model folder, a word2vec file or a model on the hub."
@@ -28,10 +29,12 @@ _NOTES = {
 
 @dataclass(frozen=True)
 class Space:
-    names: list[str]  # of the fields
-    counts: sparse.csr_array  # (documents, words)
-    words: np.ndarray  # (words, dimensions)
-    topics: np.ndarray  # (fields and then background topics, dimensions)
+    corpus: Corpus
+    topics: Topics
+    pretrained: Pretrained | None
+    words: np.ndarray  # (the corpus's most frequent words, dimensions)
+    centres: np.ndarray  # (topics, dimensions); zeros for a topic with no known seed
+    pretrained_columns: int  # the first dimensions; the corpus or the seed words give the rest
     source: str  # a key of `_NOTES`
     notes: list[str]
 
@@ -45,16 +48,25 @@ class Space:
         learns = corpus_weight(len(corpus.tokens), pretrained is not None) > 0
         source = " and ".join(["model"] * bool(pretrained) + ["corpus"] * learns) or "seeds"
         if source == "seeds":
-            words, centres = _by_seeds(corpus, topics)
+            # Each topic is an axis, on which its seed words lie. No other word is known.
+            seeded = topics.among(corpus.vocabulary["word"])
+            words, centres, columns = unit(seeded), np.diag(seeded.any(axis=0)).astype(np.float32), 0
         else:
-            words, centres = _by_vectors(corpus, topics, pretrained, stage(context, 0.4, 1))
+            vectors = WordVectors.of(corpus, pretrained, stage(context, 0.4, 1))
+            centres = topics.centres(lambda seeds: vectors.of_words(seeds, corpus, pretrained))
+            words, columns = vectors.table.astype(np.float32), len(vectors.centre)
         notes.append(_NOTES[source].format(model=pretrained and pretrained.title))
         notes += [
             f"No seed word of “{name}” is known, so they place no document in it. Give it words that the documents use."
             for name, centre in zip(topics.names, centres, strict=False)
             if not centre.any()
         ]
-        return cls(topics.names, corpus.counts[:, : len(words)], words, centres, source, notes)
+        return cls(corpus, topics, pretrained, words, centres, columns, source, notes)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """How often each document uses each of `words`."""
+        return self.corpus.counts()[:, : len(self.words)]
 
     def documents(self, rows: np.ndarray | slice) -> np.ndarray:
         """`sum of tf(w) * vector(w)` at length 1; zeros for a document with no known word."""
@@ -68,19 +80,3 @@ class Space:
 
     def facts(self) -> dict[str, Any]:
         return {"vectors": self.source, "notes": self.notes}
-
-
-def _by_vectors(
-    corpus: Corpus, topics: Topics, pretrained: Pretrained | None, context: Context
-) -> tuple[np.ndarray, np.ndarray]:
-    vectors = WordVectors.of(corpus, pretrained, context)
-    seeds = vectors.of_words([word for own in topics.seeds for word in own], corpus, pretrained)
-    groups = np.split(seeds, np.cumsum([len(own) for own in topics.seeds])[:-1])
-    return vectors.table.astype(np.float32), unit(np.stack([group.sum(axis=0) for group in groups]))
-
-
-def _by_seeds(corpus: Corpus, topics: Topics) -> tuple[np.ndarray, np.ndarray]:
-    """Each topic is an axis, on which its seed words lie. No other word is known."""
-    vocabulary: pd.Series = corpus.vocabulary["word"]
-    seeded = np.column_stack([vocabulary.isin(seeds) for seeds in topics.seeds]).astype(np.float32)
-    return unit(seeded), np.diag(seeded.any(axis=0)).astype(np.float32)

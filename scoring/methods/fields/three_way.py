@@ -16,9 +16,9 @@ from scoring.methods.fields.progress import stage
 LEAD_AT_BETA, LEAD_AT_ALPHA = 0.039, 0.079
 
 
-def lead(cosines: np.ndarray) -> np.ndarray:
-    """`cor(d, f) - max over topics of cor(d, topic) / 2`, from each document's cosine with each topic (Eq. 1-2)."""
-    return cosines - cosines.max(axis=1, keepdims=True) / 2
+def lead(cosines: np.ndarray, rivalry: float = 0.5) -> np.ndarray:
+    """`cor(d, f) - rivalry * max over topics of cor(d, topic)`, from each document's cosines (Eq. 1-2)."""
+    return cosines - rivalry * cosines.max(axis=1, keepdims=True)
 
 
 def normalise(values: np.ndarray, at_beta: float = LEAD_AT_BETA, at_alpha: float = LEAD_AT_ALPHA) -> np.ndarray:
@@ -51,10 +51,10 @@ class ThreeWay(Placement):
         from scoring.methods.fields.space import Space
 
         space = Space.of(data, stage(context, 0, 0.9))
-        fields = len(space.names)
+        fields = len(space.topics.names)
         scores = np.zeros((len(data.documents), fields), np.float32)
         for rows in space.chunks(stage(context, 0.9, 1)):
             documents = space.documents(rows)
-            known = np.outer(documents.any(axis=1), space.topics[:fields].any(axis=1))
-            scores[rows] = known * normalise(lead(documents @ space.topics.T)[:, :fields])
-        return cls(space.names, data.documents[["id"]], scores, params.alpha, params.beta, space.facts())
+            known = np.outer(documents.any(axis=1), space.centres[:fields].any(axis=1))
+            scores[rows] = known * normalise(lead(documents @ space.centres.T)[:, :fields])
+        return cls(space.topics.names, data.documents[["id"]], scores, params.alpha, params.beta, space.facts())

@@ -1,10 +1,13 @@
 """A dataset's fields and the background topics, each as its seed words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
+from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.seeds import BACKGROUND, DEFAULT_FIELDS
 from scoring.methods.fields.words import words
 
@@ -25,3 +28,13 @@ class Topics:
         taken = {name.lower() for name in given}
         background = [seeds for name, seeds in _BUILT_IN.items() if name not in taken]
         return cls(list(given), [sorted(set(seeds)) for seeds in own + background])
+
+    def centres(self, vectors_of: Callable[[list[str]], np.ndarray]) -> np.ndarray:
+        """The direction of each topic's seed words."""
+        vectors = vectors_of([word for seeds in self.seeds for word in seeds])
+        groups = np.split(vectors, np.cumsum([len(seeds) for seeds in self.seeds])[:-1])
+        return unit(np.stack([group.sum(axis=0) for group in groups]))
+
+    def among(self, vocabulary: pd.Series) -> np.ndarray:
+        """1 where a word (row) is a seed of a topic (column)."""
+        return np.column_stack([vocabulary.isin(seeds) for seeds in self.seeds]).astype(np.float32)

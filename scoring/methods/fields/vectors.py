@@ -11,6 +11,7 @@ from scoring.methods.base import Context
 from scoring.methods.fields import word2vec
 from scoring.methods.fields.cache import cached, fingerprint
 from scoring.methods.fields.corpus import Corpus
+from scoring.methods.fields.geometry import centred, mean_of, unit
 from scoring.methods.fields.pretrained import Pretrained
 from scoring.methods.fields.progress import stage
 from scoring.methods.fields.topics import BUILT_IN_WORDS
@@ -18,29 +19,15 @@ from scoring.methods.fields.topics import BUILT_IN_WORDS
 VOCABULARY = 100_000
 # Word2Vec is near chance on less text than this.
 ENOUGH_TOKENS = 150_000
-NEGLIGIBLE_WEIGHT = 0.1
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows at length 1. A row of zeros stays so."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12)
+FULL_WEIGHT, NEGLIGIBLE_WEIGHT = 0.5, 0.1
 
 
 def corpus_weight(tokens: int, has_pretrained: bool) -> float:
     """The weight of Word2Vec beside pretrained vectors of weight 1: `0.5 * min(1, tokens / 200000)^2`."""
     if not has_pretrained:
         return float(tokens >= ENOUGH_TOKENS)
-    weight = 0.5 * min(1, tokens / 200_000) ** 2
+    weight = FULL_WEIGHT * min(1, tokens / 200_000) ** 2
     return weight if weight >= NEGLIGIBLE_WEIGHT else 0
-
-
-def _centre(vectors: np.ndarray) -> np.ndarray:
-    known = vectors.any(axis=1)
-    return known.astype(np.float32) @ vectors / max(int(known.sum()), 1)
-
-
-def _centred(vectors: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    return unit((vectors - centre) * vectors.any(axis=1, keepdims=True))
 
 
 @dataclass(frozen=True)
@@ -62,12 +49,12 @@ class WordVectors:
             general = pretrained.vocabulary(
                 BUILT_IN_WORDS + words, lambda share: context.progress(share / 2, "Encoding words")
             )
-            centre = _centre(general)
-            parts.append(_centred(general[len(BUILT_IN_WORDS) :], centre).astype(np.float16))
+            centre = mean_of(general)
+            parts.append(centred(general[len(BUILT_IN_WORDS) :], centre).astype(np.float16))
             del general
         if weight := corpus_weight(len(corpus.tokens), pretrained is not None):
             own = word2vec.train(corpus, len(words), stage(context, 0.5, 1))
-            parts.append(weight * _centred(own, _centre(own)))
+            parts.append(weight * centred(own, mean_of(own)))
         return cls(unit(np.hstack(parts, dtype=np.float32)).astype(np.float16), centre)
 
     def of_words(self, words: list[str], corpus: Corpus, pretrained: Pretrained | None) -> np.ndarray:
@@ -75,5 +62,5 @@ class WordVectors:
         rows = pd.Index(corpus.vocabulary["word"].head(len(self.table))).get_indexer(words)
         vectors = lookup(self.table, rows).astype(np.float32)
         if pretrained and (absent := [word for word, row in zip(words, rows, strict=True) if row < 0]):
-            vectors[rows < 0, : len(self.centre)] = _centred(pretrained.words(absent), self.centre)
+            vectors[rows < 0, : len(self.centre)] = centred(pretrained.words(absent), self.centre)
         return vectors

@@ -1,0 +1,75 @@
+"""How strongly each document points to each topic, before any votes."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.special import softmax
+
+from scoring.methods.base import Context
+from scoring.methods.fields.geometry import centred, mean_of, unit
+from scoring.methods.fields.pretrained import Encoder
+from scoring.methods.fields.progress import stage
+from scoring.methods.fields.sentences import Sentences
+from scoring.methods.fields.space import Space
+from scoring.methods.fields.vectors import FULL_WEIGHT, corpus_weight
+
+# Word2Vec's cosines spread wider than the encoder's, and those of the seed words alone wider still.
+OWN_SCALE = 0.7
+SENTENCE_WEIGHT = 3.0
+STANDOUT_WEIGHT, SEED_WEIGHT, COMPANY_WEIGHT = 0.5, 0.1, 0.12
+COMPANY_TEMPERATURE, COMPANY_PRIOR = 0.06, 6
+# Up to this many words, more words are more evidence. Past it, only their mix counts.
+FULL_LENGTH = 16
+
+
+def evidence(texts: pd.Series, space: Space, sentence_tokens: int, context: Context) -> np.ndarray:
+    """Of shape (documents, topics), and on the scale of a cosine."""
+    by_document, by_word = _cosines(texts, space, sentence_tokens, context)
+    uses = space.counts.sign()
+    lengths = np.diff(uses.indptr).astype(np.float32).clip(1)[:, None]
+    damping = np.maximum(lengths**0.5, lengths / FULL_LENGTH**0.5)
+    seeds = space.topics.among(space.corpus.vocabulary["word"].head(len(space.words)))
+
+    # One telling word should not drown in a document's mean, so the words also count by their cubes.
+    by_document += STANDOUT_WEIGHT * np.cbrt(uses @ by_word.clip(0) ** 3 / damping)
+    by_document += SEED_WEIGHT * (uses @ seeds / damping * lengths**0.5).clip(max=1)
+    by_document += COMPANY_WEIGHT * company(uses, by_document) / damping
+    return by_document
+
+
+def _cosines(texts: pd.Series, space: Space, sentence_tokens: int, context: Context) -> tuple[np.ndarray, np.ndarray]:
+    """Each document's and each word's cosine with each topic, averaged over the sources of vectors."""
+    general, own = slice(space.pretrained_columns), slice(space.pretrained_columns, None)
+    own_weight = corpus_weight(len(space.corpus.tokens), True) / FULL_WEIGHT if space.pretrained else 1
+    by_document, by_word = _view(space, general, stage(context, 0, 0.1))
+    weight = float(space.pretrained is not None)
+    if isinstance(space.pretrained, Encoder) and sentence_tokens and len(space.corpus.tokens):
+        sample = Sentences.of(texts, space, space.pretrained, sentence_tokens, stage(context, 0.1, 0.8))
+        whole = sample.cosines(space, space.pretrained, by_document, stage(context, 0.8, 0.9))
+        by_document = (by_document + SENTENCE_WEIGHT * whole) / (1 + SENTENCE_WEIGHT)
+    for total, part in zip((by_document, by_word), _view(space, own, stage(context, 0.9, 1)), strict=True):
+        total += own_weight * OWN_SCALE * part
+        total /= weight + own_weight
+    return by_document, by_word
+
+
+def _view(space: Space, columns: slice, context: Context) -> tuple[np.ndarray, np.ndarray]:
+    """Cosines within some dimensions. What all topics share says nothing about which one, so it is taken out."""
+    words, topics = np.ascontiguousarray(space.words[:, columns]), unit(space.centres[:, columns])
+    if space.source != "seeds":
+        topics = centred(topics, mean_of(topics))
+    by_document = np.concatenate([unit(space.counts[rows] @ words) @ topics.T for rows in space.chunks(context)])
+    return by_document, unit(words) @ topics.T
+
+
+def company(uses: sparse.csr_array, cosines: np.ndarray) -> np.ndarray:
+    """What the other documents that use a document's words are about. It teaches names and slang to the topics.
+
+    `sum over words of idf(w) * (mean topic shares of w's other documents - those of all documents)`, each mean
+    shrunk by `COMPANY_PRIOR` average documents.
+    """
+    shares = softmax(cosines / COMPANY_TEMPERATURE, axis=1)
+    shares -= shares.mean(axis=0)
+    users = uses.sum(axis=0).clip(1)
+    weights = np.log(len(shares) / users) / (users - 1 + COMPANY_PRIOR)
+    return uses @ (uses.T @ shares * weights[:, None]) - (uses @ weights)[:, None] * shares
