@@ -1,12 +1,14 @@
 """A tiny generated BERT, in which the words of one topic lie close together."""
 
 import json
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 from safetensors.numpy import save_file
 
 from scoring.methods.community import Community
+from scoring.methods.fields.placement import POSITIVE
 from scoring.methods.fields.seeds import BACKGROUND, DEFAULT_FIELDS
 
 WIDTH, HEADS, LAYERS = 64, 4, 2
@@ -66,6 +68,9 @@ def community(texts, **tables):
 
 
 def positive_fields(placement):
-    return [
-        {name for name, region in zip(placement.names, row, strict=True) if region == 2} for row in placement.regions
-    ]
+    return [set(compress(placement.names, row)) for row in placement.regions == POSITIVE]
+
+
+def topical_texts(per_topic):
+    random = np.random.default_rng(0)
+    return [" ".join(random.choice(words, 8)) for words in list(TOPICS.values()) * per_topic]

@@ -15,9 +15,9 @@ from scoring.methods.base import CannotFit, Context
 from scoring.methods.fields import pretrained
 from scoring.methods.fields.bert import Bert
 from scoring.methods.fields.cache import encoded_once
+from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.three_way import ThreeWay, Thresholds
 from scoring.methods.fields.topics import BUILT_IN_WORDS
-from scoring.methods.fields.geometry import unit
 from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields
 
 SENTENCES = ["sushi", "football referee hotel", "dinner cake", "senate", "job " * 100]

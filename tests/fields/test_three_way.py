@@ -8,18 +8,13 @@ from scoring.methods.fields import corpus, vectors, word2vec
 from scoring.methods.fields.placement import regions_of
 from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.three_way import ThreeWay, Thresholds, normalise
-from tests.fields.models import TOPICS, community, positive_fields
+from tests.fields.models import community, positive_fields, topical_texts
 
 TEXTS = ["sushi and noodles", "饺子", "goalkeeper 排球", "sushi goalkeeper", "senate ballot", "!!! the"]
 
 
 def fit(data, params=None, **context):
     return ThreeWay.fit(data, params or Thresholds(), Context(**context))
-
-
-def topical_texts(count):
-    random = np.random.default_rng(0)
-    return [" ".join(random.choice(words, 8)) for words in list(TOPICS.values()) * count]
 
 
 def test_a_document_is_in_the_fields_that_it_is_about(model):

@@ -58,7 +58,9 @@ class Auto(Placement):
         return cls(names, data.documents[["id"]], scores, ALPHA, BETA, facts)
 
 
-def _correct(odds: np.ndarray, pointers: np.ndarray, data: Community, space: "Space", context: base.Context) -> tuple[int, list[str]]:
+def _correct(
+    odds: np.ndarray, pointers: np.ndarray, data: Community, space: "Space", context: base.Context
+) -> tuple[int, list[str]]:
     """Correct `odds` in place. Returns how many documents were learned from, and the fields that gained by it."""
     from scoring.methods.fields.correction import learn
 

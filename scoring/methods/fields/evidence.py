@@ -69,7 +69,7 @@ def company(uses: sparse.csr_array, cosines: np.ndarray) -> np.ndarray:
     shrunk by `COMPANY_PRIOR` average documents.
     """
     shares = softmax(cosines / COMPANY_TEMPERATURE, axis=1)
-    shares -= shares.mean(axis=0)
+    shares -= mean_of(shares)
     users = uses.sum(axis=0).clip(1)
     weights = np.log(len(shares) / users) / (users - 1 + COMPANY_PRIOR)
     return uses @ (uses.T @ shares * weights[:, None]) - (uses @ weights)[:, None] * shares

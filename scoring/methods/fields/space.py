@@ -8,10 +8,10 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.fields.geometry import unit
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus
+from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.pretrained import Pretrained, Unreachable, open_pretrained
 from scoring.methods.fields.progress import stage
 from scoring.methods.fields.topics import Topics
