@@ -20,7 +20,7 @@ class TieScoreAdmin(RowAdmin):
     search_fields = ["user", "friend"]
 
 
-class RecordAdmin(QuickAdmin):
+class CollectingAdmin(QuickAdmin):
     """For rows that the labeling pages create and keep in step with each other. Only `editable` may be changed."""
 
     editable: tuple[str, ...] = ()
@@ -32,8 +32,16 @@ class RecordAdmin(QuickAdmin):
         return [field.name for field in self.model._meta.fields if field.editable and field.name not in self.editable]
 
 
+class QueueAdmin(CollectingAdmin):
+    """A queue's parts go only with their campaign or dataset: one alone would leave the seats miscounted."""
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        own_page = f"/{self.opts.app_label}/{self.opts.model_name}/" in request.path
+        return not own_page and super().has_delete_permission(request, obj)
+
+
 @admin.register(Campaign)
-class CampaignAdmin(RecordAdmin):
+class CampaignAdmin(CollectingAdmin):
     editable = ("name", "guidelines", "open")
     list_display = ["name", "dataset", "selection", "size", "votes_per_document", "open", "created"]
     list_filter = ["dataset", "open", "selection"]
@@ -41,28 +49,28 @@ class CampaignAdmin(RecordAdmin):
 
 
 @admin.register(Entry)
-class EntryAdmin(RecordAdmin):
+class EntryAdmin(QueueAdmin):
     list_display = ["document", "campaign", "position", "seats"]
     list_filter = ["campaign"]
     search_fields = ["document__exact"]
 
 
 @admin.register(Voter)
-class VoterAdmin(RecordAdmin):
+class VoterAdmin(QueueAdmin):
     list_display = ["name", "campaign", "voted"]
     list_filter = ["campaign"]
     search_fields = ["name"]
 
 
 @admin.register(Ballot)
-class BallotAdmin(RecordAdmin):
+class BallotAdmin(QueueAdmin):
     list_display = ["entry", "voter", "state", "changed", "seconds"]
     list_filter = ["voter__campaign", "state"]
     search_fields = ["voter__name", "entry__document__exact"]
 
 
 @admin.register(ScoreLink)
-class ScoreLinkAdmin(RecordAdmin):
+class ScoreLinkAdmin(CollectingAdmin):
     editable = ("expires", "revoked")
     list_display = ["person", "dataset", "expires", "revoked"]
     list_filter = ["dataset", "revoked"]
@@ -70,7 +78,7 @@ class ScoreLinkAdmin(RecordAdmin):
 
 
 @admin.register(Pass)
-class PassAdmin(RecordAdmin):
+class PassAdmin(CollectingAdmin):
     list_display = ["user", "friend"]
     list_filter = ["user__dataset"]
     search_fields = ["user__key__exact", "user__name"]

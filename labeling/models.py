@@ -183,6 +183,10 @@ class ScoreLink(models.Model):
     def works(self) -> bool:
         return not self.revoked and self.expires > timezone.now() and self.person.active
 
+    def revoke(self) -> None:
+        self.revoked = True
+        self.save(update_fields=["revoked"])
+
 
 class Pass(models.Model):
     """A friend whom `user` chose not to score."""

@@ -5,8 +5,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from labeling.campaigns import drop_entries
 from labeling.digests import stamp_votes
-from labeling.models import Entry, FieldVote
+from labeling.models import Campaign, FieldVote
 from socialrec.datasets.documents import IDS_PER_QUERY
 from socialrec.datasets.erasing import person_erased
 from socialrec.datasets.models import Dataset, Person
@@ -27,4 +28,5 @@ def erase_labels(dataset: Dataset, person: Person, documents: list[str], **kwarg
     remaining = iter(documents)
     while some := list(islice(remaining, IDS_PER_QUERY)):
         votes.filter(document__in=some).delete()
-        Entry.objects.filter(campaign__dataset=dataset, document__in=some).delete()
+        for campaign in Campaign.objects.filter(dataset=dataset).select_for_update(no_key=True):
+            drop_entries(campaign, campaign.entries.filter(document__in=some))

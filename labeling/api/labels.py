@@ -1,0 +1,72 @@
+"""The labels that the votes add up to. The votes themselves are the `field_votes` table."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
+
+from labeling import votes
+from labeling.dashboard import STATUSES, Dashboard, Label, dashboard_of, questions_with, with_texts
+from labeling.models import Campaign
+from labeling.steps import DecisionSerializer
+from socialrec.accounts.access import DatasetApi, Role
+from socialrec.api.paging import PageQuery
+
+
+@dataclass(frozen=True)
+class LabelPage:
+    results: list[Label]
+    next: str | None
+
+
+class LabelQuery(PageQuery):
+    status = serializers.ChoiceField(STATUSES, default="all")
+    field = serializers.CharField(required=False)
+    document = serializers.CharField(required=False)
+
+
+class AgreementQuery(serializers.Serializer):
+    campaign = serializers.IntegerField(required=False, help_text="Only the votes on this campaign's documents.")
+
+
+class Labels(DatasetApi):
+    read_role = Role.MANAGER
+
+    @extend_schema(
+        summary="Labels and their votes, the most disputed first", parameters=[LabelQuery], responses=LabelPage
+    )
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        query = LabelQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        asked = query.validated_data
+        questions = questions_with(self.dataset, asked["status"])
+        for column in asked.keys() & {"field", "document"}:
+            questions = questions[questions[column] == asked[column]]
+        start = min(asked.get("cursor", 0), len(questions))
+        end = start + asked["limit"]
+        following = replace_query_param(request.build_absolute_uri(), "cursor", end) if end < len(questions) else None
+        return Response(LabelPage(with_texts(self.dataset, questions.iloc[start:end]), following))
+
+    @extend_schema(summary="Decide a label, overriding its votes", request=DecisionSerializer, responses={204: None})
+    def post(self, request: Request, **kwargs: Any) -> Response:
+        decision = DecisionSerializer(data=request.data)
+        decision.is_valid(raise_exception=True)
+        votes.decide(self.dataset, request.user.get_username(), **decision.validated_data)
+        return Response(status=204)
+
+
+class Agreement(DatasetApi):
+    read_role = Role.MANAGER
+
+    @extend_schema(summary="Agreement by field and by voter", parameters=[AgreementQuery], responses=Dashboard)
+    def get(self, request: Request, **kwargs: Any) -> Response:
+        query = AgreementQuery(data=request.query_params)
+        query.is_valid(raise_exception=True)
+        chosen = query.validated_data.get("campaign")
+        campaign = None if chosen is None else get_object_or_404(Campaign, dataset=self.dataset, pk=chosen)
+        return Response(dashboard_of(self.dataset, campaign))

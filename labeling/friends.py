@@ -1,0 +1,66 @@
+"""A person's own friends, and the scores that they give them."""
+
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import Q, QuerySet
+
+from labeling.models import Pass, TieScore
+from socialrec.datasets.models import Block, Dataset, Follow, Friendship, Interaction, Person
+from socialrec.datasets.revisions import note_rows
+
+
+@dataclass(frozen=True)
+class Friend:
+    id: str
+    name: str
+    score: int | None
+    passed: bool
+
+    @property
+    def answered(self) -> bool:
+        return self.passed or self.score is not None
+
+    @property
+    def place(self) -> tuple[str, str]:
+        """Friends are listed by name, since any order by activity would hint at the computed strengths."""
+        return (self.name or self.id).casefold(), self.id
+
+    def matches(self, words: str) -> bool:
+        return all(word in f"{self.name} {self.id}".casefold() for word in words.casefold().split())
+
+
+def friends_of(dataset: Dataset, person: Person) -> QuerySet[Person]:
+    """Their friendships and follows or, with none, those they interacted with; but nobody blocked or inactive."""
+
+    def others(model: type[Friendship | Follow | Interaction | Block], own: str, other: str) -> QuerySet:
+        return model.objects.of(dataset).filter(**{own: person}).values(other)
+
+    linked = others(Friendship, "user", "friend").union(
+        others(Friendship, "friend", "user"), others(Follow, "user", "friend"), all=True
+    )
+    if not linked.exists():
+        linked = others(Interaction, "user", "to_user").union(others(Interaction, "to_user", "user"), all=True)
+    blocked = others(Block, "user", "other").union(others(Block, "other", "user"), all=True)
+    return Person.objects.filter(pk__in=linked, active=True).exclude(Q(pk__in=blocked) | Q(pk=person.pk))
+
+
+def roster(dataset: Dataset, person: Person) -> list[Friend]:
+    scores = dict(TieScore.objects.of(dataset).filter(user=person).values_list("friend", "score"))
+    passed = set(Pass.objects.filter(user=person).values_list("friend", flat=True)) - set(scores)
+    people = friends_of(dataset, person).values_list("pk", "key", "name")
+    return sorted((Friend(key, name, scores.get(pk), pk in passed) for pk, key, name in people), key=lambda f: f.place)
+
+
+@transaction.atomic
+def answer(dataset: Dataset, person: Person, friend: Person, score: int | None) -> None:
+    """Store a score or, for None, a pass, in place of any earlier answer. Like a vote, it waits for no import."""
+    note_rows(dataset, "tie_scores", 0)  # takes the dataset's row, so that two answers come one after the other
+    pair = {"user": person, "friend": friend}
+    removed = TieScore.objects.of(dataset).filter(**pair).delete()[0]
+    if score is None:
+        Pass.objects.get_or_create(**pair)
+    else:
+        Pass.objects.filter(**pair).delete()
+        TieScore.objects.update_or_create(dataset=dataset, **pair, defaults={"score": score, "revision": 0})
+    note_rows(dataset, "tie_scores", (score is not None) - removed)

@@ -1,0 +1,32 @@
+"""What a voter or a reviewer sends, checked in the same way for a page and for the API."""
+
+from typing import Any
+
+from rest_framework import serializers
+
+from labeling import queue
+from labeling.models import LARGEST_NUMBER, Region, Voter
+
+
+class StepSerializer(serializers.Serializer):
+    action = serializers.ChoiceField(["cast", "skip", "undo"], default="cast")
+    entry = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
+    regions = serializers.DictField(
+        child=serializers.ChoiceField(Region.choices), default=dict, help_text="To cast: a region for every field."
+    )
+    text_digest = serializers.CharField(default="", allow_blank=True, help_text="To cast: that of the question.")
+
+    def apply(self, voter: Voter) -> None:
+        """Raises `Conflict` if the step cannot be taken."""
+        step: dict[str, Any] = self.validated_data
+        if step["action"] == "cast":
+            queue.cast(voter, step["entry"], step["regions"], step["text_digest"])
+        else:
+            {"skip": queue.skip, "undo": queue.undo}[step["action"]](voter, step["entry"])
+
+
+class DecisionSerializer(serializers.Serializer):
+    document = serializers.CharField(trim_whitespace=False)
+    field = serializers.CharField(trim_whitespace=False)
+    region = serializers.ChoiceField(Region.choices, allow_blank=True, help_text="Empty withdraws the decision.")
+    text_digest = serializers.CharField(help_text="That of the label.")

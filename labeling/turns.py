@@ -1,0 +1,81 @@
+"""All that a voter is shown, on the page and over the API. It holds no one else's votes and no model's answer."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+from django.db.models import QuerySet, Sum
+
+from labeling import queue
+from labeling.digests import digest_of
+from labeling.models import Ballot, Region, Voter
+from socialrec.api.errors import Conflict
+from socialrec.datasets.documents import Document, field_names, find_document
+
+State = Literal["ballot", "waiting", "finished", "preparing", "closed"]
+
+
+@dataclass(frozen=True)
+class Question:
+    entry: int
+    document: str
+    text: str
+    context: str | None  # the post that a comment answers
+    text_digest: str
+    regions: dict[str, str]  # for each field, the voter's own last answer; at first, negative
+
+
+@dataclass(frozen=True)
+class Turn:
+    state: State
+    question: Question | None
+    last_entry: int | None  # the latest that they voted on or skipped, for undo
+    voted: int
+    ballots_cast: int  # by everyone
+    ballots_needed: int
+
+
+def turn_of(voter: Voter, revisit: int | None = None) -> Turn:
+    """Their next document, or the entry of their history that they want to `revisit`."""
+    campaign = voter.campaign
+    state: State
+    shown = None
+    with suppress(Conflict):  # it is closed
+        shown = (_revisited(voter, revisit) if revisit and campaign.open else None) or queue.take(voter)
+    if shown:
+        state = "ballot"
+    elif not campaign.open:
+        state = "closed"
+    elif not campaign.queued:
+        state = "preparing"
+    else:
+        state = "waiting" if queue.others_hold_the_rest(voter) else "finished"
+    return Turn(
+        state=state,
+        question=_question(voter, *shown) if shown else None,
+        last_entry=history(voter).values_list("entry", flat=True).first(),
+        voted=voter.voted,
+        ballots_cast=campaign.voters.aggregate(cast=Sum("voted"))["cast"],
+        ballots_needed=campaign.ballots_needed,
+    )
+
+
+def history(voter: Voter) -> QuerySet[Ballot]:
+    return voter.ballots.exclude(state=Ballot.State.HELD).select_related("entry").order_by("-changed")
+
+
+def _revisited(voter: Voter, entry: int) -> tuple[Ballot, Document] | None:
+    ballot = history(voter).filter(entry=entry).first()
+    document = find_document(voter.campaign.dataset, ballot.entry.document) if ballot else None
+    return (ballot, document) if ballot and document else None
+
+
+def _question(voter: Voter, ballot: Ballot, document: Document) -> Question:
+    return Question(
+        entry=ballot.entry_id,
+        document=document.id,
+        text=document.text,
+        context=document.parent.text if document.parent else None,
+        text_digest=digest_of(document.text),
+        regions={name: ballot.regions.get(name, Region.NEGATIVE.value) for name in field_names(voter.campaign.dataset)},
+    )

@@ -1,0 +1,111 @@
+import krippendorff
+import numpy as np
+import pandas as pd
+import pytest
+from django.core.management import call_command
+from django.urls import reverse
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from labeling.agreement import krippendorff_alpha
+from labeling.consensus import REGIONS, label_frame, tally
+from labeling.dashboard import VoterAgreement, dashboard_of
+from labeling.models import Ballot, FieldVote, TieScore
+from socialrec.datasets.models import Dataset
+
+
+@given(arrays(int, st.tuples(st.integers(2, 6), st.integers(1, 12)), elements=st.integers(-1, 2), fill=st.nothing()))
+def test_alpha_equals_that_of_the_krippendorff_package(answers):
+    voters, documents = np.nonzero(answers >= 0)  # -1 is no vote
+    regions = np.array(REGIONS)[answers[voters, documents]]
+    votes = pd.DataFrame({"document": documents, "field": "diet", "region": regions, "overrides": False})
+    alpha = krippendorff_alpha(tally(votes)[REGIONS].to_numpy())
+    paired = answers[:, (answers >= 0).sum(axis=0) >= 2]
+    if len(np.unique(paired[paired >= 0])) < 2:
+        assert alpha is None
+    else:
+        theirs = krippendorff.alpha(np.where(answers < 0, np.nan, answers), level_of_measurement="nominal")
+        assert alpha == pytest.approx(theirs, abs=1e-12)
+
+
+@pytest.fixture
+def campaign(make_campaign, join, vote):
+    """Two documents. On diet, the first is tied between kim and lee, and on the second all three agree."""
+    campaign = make_campaign(documents=2, votes_per_document=3)
+    kim, lee = join(campaign, "kim", "lee")
+    campaign.tied = vote(kim, diet="positive").document
+    vote(lee, diet="boundary")
+    vote(kim, diet="positive")
+    vote(lee, diet="positive")
+    return campaign
+
+
+def test_the_dashboard_counts_imported_votes_too(campaign, add_rows):
+    Ballot.objects.update(seconds=4)
+    imported = {"document": campaign.tied, "voter": "crowd", "field": "diet", "region": "positive"}
+    add_rows(campaign.dataset, field_votes=[imported, imported | {"field": "no such field"}])
+    dashboard = dashboard_of(campaign.dataset, campaign)
+    assert (dashboard.votes, dashboard.set_aside, dashboard.tied) == (25, 1, 0)
+    assert dashboard.by_voter == [
+        VoterAgreement("crowd", 1, 1 / 2, 1 / 2, None),
+        VoterAgreement("kim", 2, 12 / 13, 2 / 3, 4),
+        VoterAgreement("lee", 2, 11 / 13, 1 / 3, 4),
+    ]
+    assert [field.alpha for field in dashboard.by_field[:2]] == [0, None]
+    assert [(label.document, label.field, label.positive) for label in dashboard.disputed] == [
+        (campaign.tied, "diet", 2)
+    ]
+
+
+def test_a_tie_waits_for_a_decision_which_overrides_later_votes(campaign, manager, api, join, vote):
+    client, url = api(manager, campaign.dataset), reverse("api-labels", args=["town"])
+
+    def label():
+        return label_frame(campaign.dataset).set_index(["document", "field"])["region"].get((campaign.tied, "diet"))
+
+    [tie] = client.get(url, {"status": "tied"}).json()["results"]
+    assert (tie["document"], tie["region"], label()) == (campaign.tied, None, None)
+    assert client.post(url, tie | {"region": "negative", "text_digest": "of another text"}).status_code == 409
+    client.post(url, tie | {"region": "boundary"})
+    client.post(url, tie | {"region": "negative"})
+    vote(*join(campaign, "manager"), diet="positive")
+    assert label() == "negative"
+    client.post(url, tie | {"region": ""})
+    assert label() == "positive"
+
+
+def test_labels_come_in_pages(campaign, manager, api):
+    client = api(manager, campaign.dataset)
+    first = client.get(reverse("api-labels", args=["town"]), {"limit": 7}).json()
+    second = client.get(first["next"]).json()
+    assert len({(label["document"], label["field"]) for label in first["results"] + second["results"]}) == 12
+    assert second["next"] is None
+
+
+def test_export_and_import_keep_authors_decisions_and_votes_set_aside(campaign, manager, api, add_rows, tmp_path):
+    client, url = api(manager, campaign.dataset), reverse("api-labels", args=["town"])
+    client.post(url, client.get(url).json()["results"][0] | {"region": "negative"})
+    edited = {"id": ({"p0", "p1"} - {campaign.tied}).pop(), "user": "ann", "text": "Edited"}
+    add_rows(campaign.dataset, posts=[edited], tie_scores=[{"user": "ann", "friend": "bo", "score": 9}])
+    call_command("export", "town", tmp_path / "out")
+    call_command("import", "copy", tmp_path / "out")
+    copy = Dataset.objects.get(name="copy")
+    pd.testing.assert_frame_equal(label_frame(copy), label_frame(campaign.dataset))
+    assert len(label_frame(copy)) == 6
+    assert {vote.voter for vote in FieldVote.objects.of(copy)} == {"kim", "lee", "manager (review)"}
+    assert str(TieScore.objects.of(copy).get()) == "ann on bo"
+
+
+@pytest.mark.parametrize("page", ["campaigns", "campaign-new", "agreement", "review", "score-links"])
+def test_the_pages_of_an_empty_dataset_open(make_dataset, manager, signed_in, page):
+    make_dataset()
+    assert signed_in(manager).get(reverse(page, args=["town"])).status_code == 200
+
+
+def test_the_admin_deletes_a_campaign_but_no_part_of_its_queue(campaign, admin_user, signed_in):
+    client = signed_in(admin_user)
+    ballot = reverse("admin:labeling_ballot_delete", args=[Ballot.objects.first().pk])
+    assert client.post(ballot, {"post": "yes"}).status_code == 403
+    client.post(reverse("admin:labeling_campaign_delete", args=[campaign.pk]), {"post": "yes"})
+    assert (Ballot.objects.count(), FieldVote.objects.count()) == (0, 24)

@@ -1,0 +1,150 @@
+import pytest
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from labeling.consensus import label_frame
+from labeling.models import FieldVote, TieScore
+from tests.browser import NARROW, assert_accessible
+
+PHONE = {"viewport": NARROW, "has_touch": True, "is_mobile": True, "locale": "zh-CN"}
+POST = {"id": "p", "user": "ann", "text": "Noodles <b>after</b> the match"}
+COMMENT = {"id": "c", "user": "bo", "to_user": "ann", "type": "comment", "text": "看饿了", "post": "p"}
+
+
+def press(page, keys, then_voted):
+    for key in keys:
+        page.keyboard.press(key)
+    expect(page.locator("#voted")).to_have_text(f"Your ballots: {then_voted}")
+    expect(page.locator(".htmx-settling")).to_have_count(0)
+
+
+def test_five_voters_reach_a_consensus_and_a_manager_settles_the_tie(open_page, make_dataset, manager):
+    dataset = make_dataset(posts=[POST], interactions=[COMMENT])
+    managing = open_page(manager)
+    managing.goto(reverse("campaign-new", args=["town"]))
+    managing.get_by_label("Name").fill("Topics")
+    managing.get_by_label("Votes per document").fill("4")
+    expect(managing.locator("#ballot-count")).to_contain_text("8 ballots")
+    managing.get_by_label("Votes per document").fill("5")
+    managing.get_by_role("button", name="Start the campaign").click()
+    invite = managing.get_by_role("textbox", name="Invite link").input_value()
+
+    # Everyone presses 1 for diet. On the post, sports (4) gets two positive votes, two boundary and one negative.
+    for number, sports in enumerate(["4", "4", "44", "44", ""]):
+        page = open_page()
+        page.goto(invite)
+        page.get_by_label("Choose a name").fill(f"voter{number}")
+        page.get_by_label("Choose a password").fill("plum-blossom-7")
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/vote/")
+        for voted in (1, 2):
+            expect(page.locator("#document")).to_contain_text(POST["text"])
+            is_post = COMMENT["text"] not in page.locator("#document").inner_text()
+            press(page, ["1", *(sports if is_post else ""), "Enter"], voted)
+        expect(page.get_by_text("Finished")).to_be_visible()
+        page.close()
+
+    managing.get_by_role("link", name="Dashboard").click()
+    expect(managing.get_by_text("10 of 10 ballots cast")).to_be_visible()
+    assert_accessible(managing)
+    managing.goto(reverse("review", args=["town"]))
+    expect(managing.get_by_text("2 positive, 2 boundary, 1 negative")).to_be_visible()
+    managing.get_by_role("button", name="Boundary").click()
+    expect(managing.get_by_role("button", name="Boundary", pressed=True)).to_be_visible()
+    labels = label_frame(dataset).query("region != 'negative'")
+    assert labels[["document", "field", "region"]].to_numpy().tolist() == [
+        ["i:c", "diet", "positive"],
+        ["p", "diet", "positive"],
+        ["p", "sports", "boundary"],
+    ]
+
+
+@pytest.fixture
+def voting(open_page, make_campaign, join):
+    def open_screen(**options):
+        [kim] = join(make_campaign(guidelines="Recipes count as diet."), "kim")
+        page = open_page(kim.account, **options)
+        page.goto(reverse("vote", args=["town", kim.campaign_id]))
+        return page
+
+    return open_screen
+
+
+def test_skip_undo_and_history(voting):
+    page = voting()
+    first = page.locator("#document").inner_text()
+    page.keyboard.press("s")
+    expect(page.locator("#document")).not_to_have_text(first)
+    press(page, "", then_voted=0)
+    press(page, ["2", "2", "Enter"], then_voted=1)
+    press(page, "u", then_voted=0)
+    expect(page.get_by_role("radiogroup", name="Entertainment").get_by_label("Boundary")).to_be_checked()
+    assert not FieldVote.objects.exists()
+    page.get_by_role("link", name="My history").click()
+    page.get_by_role("link", name="Change").click()
+    page.wait_for_load_state()
+    expect(page.locator("#document")).to_have_text(first)
+    press(page, ["6", "Enter"], then_voted=1)
+    assert FieldVote.objects.get(region="positive").field == "work"
+
+
+def test_the_page_stays_until_the_vote_is_stored(voting, console_errors):
+    page = voting()
+    page.context.set_offline(True)
+    press(page, ["1", "Enter"], then_voted=0)
+    expect(page.get_by_text("Not saved")).to_be_visible()
+    assert any("ERR_INTERNET_DISCONNECTED" in error for error in console_errors)
+    page.context.set_offline(False)
+    press(page, ["Enter"], then_voted=1)
+    expect(page.get_by_text("Not saved")).to_be_hidden()
+    assert FieldVote.objects.get(region="positive").field == "diet"
+    console_errors.clear()
+
+
+def test_a_double_press_does_not_vote_on_the_next_document(voting):
+    page = voting()
+    page.evaluate("() => { performance.now = () => 1000 }")  # however slow the machine, no time passes
+    press(page, ["Enter"], then_voted=1)
+    page.keyboard.press("Enter")
+    press(page, ["1", "Enter"], then_voted=2)
+    assert (FieldVote.objects.count(), FieldVote.objects.filter(region="positive").count()) == (12, 1)
+
+
+def test_voting_on_a_phone_in_chinese(voting):
+    page = voting(**PHONE)
+    assert_accessible(page)
+    page.get_by_role("radiogroup", name="饮食").get_by_label("属于", exact=True).tap()
+    page.get_by_role("button", name="保存并继续").tap()
+    expect(page.locator("#voted")).to_have_text("你已投：1")
+    page.get_by_role("button", name="English").tap()
+    expect(page.locator("#voted")).to_have_text("Your ballots: 1")
+
+
+def test_a_person_scores_their_friends_and_resumes_on_a_phone(open_page, make_dataset, manager):
+    ids = [f"f{number:02}" for number in range(40)]
+    users = {"id": ["ann", *ids], "name": ["Ann", *(f"Friend {id}" for id in ids[:-1]), "张三"]}
+    make_dataset(users=users, friendships={"user": "ann", "friend": ids})
+    managing = open_page(manager)
+    managing.goto(reverse("score-links", args=["town"]))
+    managing.get_by_role("textbox", name="People").fill("Ann")
+    managing.get_by_role("button", name="Make links").click()
+    link = managing.get_by_role("textbox", name="Link for Ann").input_value()
+
+    page = open_page()
+    page.goto(link)
+    page.get_by_role("radio").first.focus()
+    page.keyboard.type("70p")
+    expect(page.locator("output", has_text="Saved")).to_have_count(3)
+    page.keyboard.press("End")
+    expect(page.get_by_role("radiogroup")).to_have_count(40)
+    page.get_by_role("searchbox").fill("张")
+    expect(page.get_by_role("radiogroup")).to_have_count(1)
+    page.get_by_role("radio", name="3", exact=True).click()
+    expect(page.get_by_text("Answered: 4 of 40")).to_be_visible()
+    assert dict(TieScore.objects.values_list("friend__key", "score")) == {"f00": 7, "f01": 10, "f39": 3}
+
+    phone = open_page(**PHONE)
+    phone.goto(link)
+    expect(phone.get_by_text("已完成：4 / 40")).to_be_visible()
+    expect(phone.locator(".row-title").first).to_have_text("Friend f03")
+    assert_accessible(phone)
