@@ -8,8 +8,8 @@ from django.conf import settings
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
 from scoring.methods.registry import TASKS
+from scoring.methods.steps import Step, upstream_of
 from scoring.parameters import params_for
-from scoring.planning import Step, upstream_of
 from scoring.pruning import cache_folder
 from scoring.runs import params_of
 from socialrec.datasets.models import Dataset

@@ -12,8 +12,9 @@ from scoring.loading import Loaded, load
 from scoring.methods.base import CannotFit, Params, Ranker
 from scoring.methods.fit import Fit
 from scoring.methods.registry import TASKS
+from scoring.methods.steps import Step
 from scoring.models import Run
-from scoring.planning import CannotScore, Step, plan
+from scoring.planning import CannotScore, plan
 from scoring.pruning import prune
 from scoring.runs import counts_of, current_runs, fitted
 from socialrec.jobs.attempt import Attempt, JobError

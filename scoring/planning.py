@@ -5,11 +5,7 @@ from collections.abc import Mapping
 from django.core.exceptions import ValidationError
 
 from scoring.methods.registry import TASKS
-
-Step = tuple[str, str]  # task and method
-
-# The rows without which a task has nothing to tell the task after it.
-FEEDS_ON = {"fields": "documents", "ties": "interactions"}
+from scoring.methods.steps import Step, chain
 
 
 class CannotScore(ValidationError):
@@ -48,15 +44,3 @@ def plan(counts: Mapping[str, int], task: str | None, method: str | None, in_use
             else "There is nothing to score. Import interactions, friendships, posts, ratings or contacts."
         )
     return list(dict.fromkeys(step for last in wanted for step in chain(counts, last)))
-
-
-def chain(counts: Mapping[str, int], step: Step) -> list[Step]:
-    """The step, after all that it depends on."""
-    before = upstream_of(counts, step)
-    return [*chain(counts, before), step] if before else [step]
-
-
-def upstream_of(counts: Mapping[str, int], step: Step) -> Step | None:
-    task = TASKS[step[0]]
-    method = task.methods[step[1]].upstream
-    return (task.upstream, method) if task.upstream and method and counts.get(FEEDS_ON[task.upstream]) else None
