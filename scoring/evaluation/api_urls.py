@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from scoring.evaluation.api import Evaluations
+
+urlpatterns = [path("datasets/<slug:dataset>/evaluations/", Evaluations.as_view(), name="api-evaluations")]

@@ -1,0 +1,75 @@
+"""Lays a stored table out as rows, as charts or as CSV."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from scoring.methods.registry import TASKS
+from socialrec import charts
+
+Stored = dict[str, Any]  # a part of `scoring.methods.evaluation.results`, as JSON holds it
+
+COLUMNS = ["task", "table", "method", "measure", "x", "value", "low", "high"]
+BEST_OF = {"higher": max, "lower": min}
+
+
+def rows_of(task: str, table: Stored) -> list[dict[str, Any]]:
+    """Each `method` with its `cells`, one per measure: None, or an estimate that says whether it is the `best`."""
+    cells = {(estimate["method"], estimate["measure"]): estimate for estimate in table["estimates"]}
+    for measure in table["measures"]:
+        column = {key: estimate["value"] for key, estimate in cells.items() if key[1] == measure["name"]}
+        if measure["better"] in BEST_OF and len(set(column.values())) > 1:
+            best = BEST_OF[measure["better"]](column.values())
+            cells |= {key: cells[key] | {"best": value == best} for key, value in column.items()}
+    return [
+        {"method": entry, "cells": row}
+        for entry in TASKS[task].entries
+        if any(row := [cells.get((entry.name, measure["name"])) for measure in table["measures"]])
+    ]
+
+
+def charts_of(task: str, table: Stored) -> list[tuple[str, charts.Figure]]:
+    """For each measure, a label and a chart with a line per method."""
+    return [
+        (f"{measure['title']} against {table['x_title'].lower()}", _chart(task, table, measure))
+        for measure in table["measures"]
+    ]
+
+
+def as_csv(tables: Iterable[tuple[str, Stored]]) -> Iterator[str]:
+    """A row per estimate, from pairs of a task and one of its tables."""
+    import pandas as pd
+
+    from socialrec.datasets.files.writing import csv_pieces
+
+    rows = [{"task": task, "table": table["name"], **row} for task, table in tables for row in table["estimates"]]
+    return csv_pieces([pd.DataFrame(rows, columns=COLUMNS).astype({"x": float})])
+
+
+def _chart(task: str, table: Stored, measure: Stored) -> charts.Figure:
+    estimates = [estimate for estimate in table["estimates"] if estimate["measure"] == measure["name"]]
+    traces = [
+        _line(entry.title, points)
+        for entry in TASKS[task].entries
+        if (points := [estimate for estimate in estimates if estimate["method"] == entry.name])
+    ]
+    if table["name"] == "calibration":
+        ends = [0, max(estimate["x"] for estimate in estimates)]
+        diagonal = {"mode": "lines", "line": {"dash": "dot", "color": "gray", "width": 1}, "hoverinfo": "skip"}
+        traces.append({"name": "Exact", "x": ends, "y": ends, **diagonal})
+    return charts.figure(traces, table["x_title"], measure["title"], showlegend=True, height=360)
+
+
+def _line(title: str, points: list[Stored]) -> dict[str, Any]:
+    return {
+        "name": title,
+        "mode": "lines+markers",
+        "x": [point["x"] for point in points],
+        "y": [point["value"] for point in points],
+        "yhoverformat": ".3f",
+        "error_y": {
+            "array": [point["high"] - point["value"] for point in points],
+            "arrayminus": [point["value"] - point["low"] for point in points],
+            "thickness": 0.7,
+            "width": 2,
+        },
+    }

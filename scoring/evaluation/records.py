@@ -1,0 +1,52 @@
+"""Starting evaluations, and finding what they found."""
+
+from typing import Any
+
+from django.db.models.fields.json import KeyTransform
+
+from scoring.methods.registry import TASKS
+from scoring.planning import plan
+from scoring.runs import counts_of, current_run, set_default_method, start_scoring
+from socialrec.datasets.models import Dataset
+from socialrec.jobs.models import Job, JobQuerySet
+from socialrec.jobs.queue import submit
+
+EVALUATE_TASK = "scoring.evaluate"
+
+
+def tasks_to_evaluate(dataset: Dataset, task: str | None) -> list[str]:
+    """The one named, or each that the data supports. Raises `CannotScore` if there is none."""
+    steps = plan(counts_of(dataset), task, None, set())
+    return [task] if task else list(dict.fromkeys(name for name, _ in steps))
+
+
+def evaluation_title(task: str | None) -> str:
+    return f"Evaluate {TASKS[task].title.lower()}" if task else "Evaluate"
+
+
+def evaluation_jobs(dataset: Dataset) -> JobQuerySet:
+    return Job.objects.of(dataset).filter(task=EVALUATE_TASK).defer("result")
+
+
+def start_evaluation(dataset: Dataset, account: Any, task: str | None = None) -> Job:
+    """Queue a job, unless the same one is waiting already."""
+    tasks_to_evaluate(dataset, task)
+    params = {"task": task}
+    same = evaluation_jobs(dataset).filter(status=Job.Status.QUEUED, params=params).first()
+    return same or submit(EVALUATE_TASK, dataset, evaluation_title(task), params, account)
+
+
+def latest(dataset: Dataset, task: str) -> dict[str, Any] | None:
+    """The task's last `Result` as a dictionary, with when it was found and whether the data has changed since."""
+    jobs = evaluation_jobs(dataset).filter(status=Job.Status.SUCCEEDED, result__has_key=task)
+    if not (found := jobs.values_list(KeyTransform(task, "result"), "finished_at").first()):
+        return None
+    result, finished_at = found
+    return result | {"finished_at": finished_at, "stale": result["revision"] < dataset.revision}
+
+
+def adopt(dataset: Dataset, account: Any, task: str, method: str) -> Job | None:
+    """Make a method the dataset's default. If it has no run yet, this starts one."""
+    job = None if current_run(dataset, task, method) else start_scoring(dataset, account, task, method)
+    set_default_method(dataset, task, method)
+    return job

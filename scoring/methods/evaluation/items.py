@@ -1,0 +1,75 @@
+"""Items: held-out ratings, to be found in the lists and to be predicted."""
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.base import Ranker
+from scoring.methods.community import Community
+from scoring.methods.evaluation.bench import Bench
+from scoring.methods.evaluation.bootstrap import Resamples
+from scoring.methods.evaluation.comparison import Comparison
+from scoring.methods.evaluation.lists import ListTrial
+from scoring.methods.evaluation.results import Measure, Result
+from scoring.methods.evaluation.splits import sampled, split_ratings
+from scoring.methods.items.feedback import is_liked
+from scoring.methods.items.neighbourhood import NeighbourMethod
+from scoring.methods.metrics import mae, rmse
+
+ERRORS = {Measure("mae", "MAE", "lower"): mae, Measure("rmse", "RMSE", "lower"): rmse}
+COVERED = Measure("covered", "Ratings that neighbours cover")
+NEIGHBOURS = range(5, 96, 10)
+NEWCOMER_SHARE = 0.05
+MOST_NEWCOMERS = 1000
+
+
+def evaluate(bench: Bench) -> Result:
+    data = bench.data
+    training, held, sentence = split(data, bench.random)
+    shown = ~data.items["hidden"].to_numpy()
+    liked = is_liked(data.ratings["user"].to_numpy(), data.ratings["rating"].to_numpy())
+    wanted = data.ratings.loc[held & liked & shown[data.ratings["item"]], ["user", "item"]]
+    bench.require(wanted["user"], "Import ratings by more people.")
+    about = "How high the held-out items that a person liked stand in their list."
+    known = training.ratings["user"].unique()
+    trial = ListTrial(bench, wanted.rename(columns={"item": "candidate"}), known, shown.sum(), about, "ratings")
+
+    rated = sampled(data.ratings[held & data.ratings["rating"].notna()], "user", bench.random)
+    predictable = len(rated) and training.ratings["rating"].notna().any()
+    resamples = Resamples(rated["user"], bench.random)
+    errors = Comparison("ratings", "Predicted ratings", f"The error on {len(rated):,} held-out ratings.")
+    about = "The SRUI paper’s experiment: the same error, as each person is given more neighbours."
+    sweep = Comparison("neighbours", "Error against the number of neighbours", about, "Neighbours")
+    swept = []
+    for name, method in bench.fits(training):
+        trial.measure(name, method)
+        if predictable:
+            _add_errors(errors, name, method, rated, resamples)
+            swept += [name] * isinstance(method, NeighbourMethod)
+    for name in swept:
+        widest = bench.refit(name, training, neighbours=NEIGHBOURS[-1])
+        for count in NEIGHBOURS:
+            bench.context.progress(1, f"Trying {count} neighbours")
+            method = widest.with_neighbours(count)
+            _add_errors(sweep, name, method, rated, resamples, count)
+            covered = method.covers(rated["user"].to_numpy(), rated["item"].to_numpy())
+            sweep.add(name, COVERED, resamples.mean(pd.Series(covered, rated["user"])), count)
+    return bench.result(trial.verdict(), sentence, [*trial.comparisons, errors, sweep])
+
+
+def split(data: Community, random: np.random.Generator) -> tuple[Community, np.ndarray, str]:
+    """As `split_ratings`, and a few people lose all their ratings, to stand for newcomers."""
+    training, held, sentence = split_ratings(data, random)
+    raters = data.ratings["user"].unique()
+    newcomers = random.permutation(raters)[: min(int(NEWCOMER_SHARE * len(raters)), MOST_NEWCOMERS)]
+    if len(newcomers):
+        sentence += f" So are all the ratings of {len(newcomers):,} random people, who stand for newcomers."
+    kept = training.ratings[~training.ratings["user"].isin(newcomers)]
+    return training.with_tables(ratings=kept), held | data.ratings["user"].isin(newcomers).to_numpy(), sentence
+
+
+def _add_errors(
+    comparison: Comparison, name: str, method: Ranker, rated: pd.DataFrame, resamples: Resamples, x: int | None = None
+) -> None:
+    predicted = method.predict(rated["user"].to_numpy(), rated["item"].to_numpy())["score"]
+    for measure, metric in ERRORS.items():
+        comparison.add(name, measure, resamples.metric(metric, rated["user"], rated["rating"], predicted), x)

@@ -1,0 +1,53 @@
+"""How well the lists of `items` and `matches` find what was held out."""
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.base import Ranker
+from scoring.methods.evaluation.bench import Bench
+from scoring.methods.evaluation.bootstrap import Resamples
+from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
+from scoring.methods.evaluation.results import Measure
+from scoring.methods.evaluation.splits import sampled
+from scoring.methods.metrics import list_quality
+
+TOP = 10
+NDCG = Measure("ndcg", f"NDCG@{TOP}")
+QUALITIES = (NDCG, Measure("precision", f"Precision@{TOP}"), Measure("recall", f"Recall@{TOP}"))
+SERVED = Measure("served", "People with a list")
+
+
+class ListTrial:
+    """`wanted` holds the `user` and `candidate` to be found, and `catalogue` counts all that could be listed."""
+
+    def __init__(
+        self, bench: Bench, wanted: pd.DataFrame, known: np.ndarray, catalogue: int, about: str, lacking: str
+    ) -> None:
+        self._bench, self._catalogue = bench, catalogue
+        self._coverage = Measure("coverage", "Catalogue coverage" if bench.task.name == "items" else "People shown")
+        is_known = wanted["user"].isin(known)
+        # Where nearly everyone is new, as when each person has one row, there is only one group to measure.
+        if wanted.loc[is_known, "user"].nunique() < FEWEST_TO_MEASURE:
+            is_known[:] = True
+        self._wanted = [sampled(wanted[group], "user", bench.random) for group in (is_known, ~is_known)]
+        self._resamples = [Resamples(rows["user"], bench.random) for rows in self._wanted]
+        self.people, newcomers = map(len, self._resamples)
+        self.comparisons = [
+            Comparison("lists", "Lists", f"{about} Measured on {self.people:,} people."),
+            Comparison("newcomers", "Newcomers", f"The same for {newcomers:,} people with no {lacking} to learn from."),
+        ]
+
+    def measure(self, name: str, method: Ranker) -> None:
+        for comparison, wanted, resamples in zip(self.comparisons, self._wanted, self._resamples, strict=True):
+            if len(resamples) < FEWEST_TO_MEASURE:
+                continue
+            lists = method.rank(resamples.units.to_numpy(), TOP, self._bench.context.threads)
+            quality = list_quality(pd.DataFrame({"user": lists.user, "candidate": lists.candidate}), wanted, TOP)
+            for measure in QUALITIES:
+                comparison.add(name, measure, resamples.mean(quality[measure.name]))
+            shown = resamples.distinct(pd.Series(lists.candidate, lists.user)) / self._catalogue
+            comparison.add(name, self._coverage, shown.clip(0, 1))
+            comparison.add(name, SERVED, resamples.mean(pd.Series(resamples.units.isin(lists.user), resamples.units)))
+
+    def verdict(self) -> tuple[str, str | None]:
+        return self.comparisons[0].verdict(self._bench.task, NDCG, self.people, "people with something to find")

@@ -1,0 +1,73 @@
+"""Tie strength: people's own scores, held out by person. Without any, whom they go on to interact with."""
+
+import numpy as np
+import pandas as pd
+
+from scoring.methods.base import Ranker
+from scoring.methods.evaluation.bench import Bench, CannotEvaluate
+from scoring.methods.evaluation.bootstrap import Resamples
+from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
+from scoring.methods.evaluation.results import Measure, Result
+from scoring.methods.evaluation.splits import cutting_time, fold_count, sampled, until
+from scoring.methods.metrics import f1_at, ndcg, paper_ndcg
+from scoring.methods.ties.network import Network
+
+METRICS = {Measure("ndcg", "NDCG"): ndcg, Measure("paper_ndcg", "Paper’s NDCG"): paper_ndcg, Measure("f1", "F1"): f1_at}
+TOP = 10
+LENGTHS = (1, 3, 5, 10, 15, 20, 30, 40, 50)
+# Each brings all their friends, and is measured at every length.
+MOST_PEOPLE = 2000
+ADVICE = f"Collect friend scores from {FEWEST_TO_MEASURE} people or more, or import interactions with times."
+
+Answers = dict[str, pd.DataFrame]  # by method: `user`, `friend`, `grade` and `score`
+
+
+def evaluate(bench: Bench) -> Result:
+    asked = _rankable(bench.data.tie_scores.rename(columns={"score": "grade"}), bench)
+    if (scorers := asked["user"].nunique()) >= FEWEST_TO_MEASURE:
+        answers = bench.cross_validate("tie_scores", "user", asked, _scored)
+        sentence = f"The friend scores of {scorers:,} people are held out in {fold_count(bench.data)} turns."
+    else:
+        asked, answers, sentence = _against_later_interactions(bench)
+
+    resamples, longest = Resamples(asked["user"], bench.random), asked.groupby("user").size().max()
+    about = "How well each person’s friends are ordered. The paper’s NDCG only reorders the true top n, which flatters."
+    comparison = Comparison("order", "The order of friends", f"{about} Measured on {len(resamples):,} people.")
+    about = "The tie-strength paper’s experiment. Precision and recall equal F1, since both lists have n friends."
+    curves = Comparison("lengths", "Against the length of the list", about, "n")
+    at_top = {measure: Measure(measure.name, f"{measure.title}@{TOP}") for measure in METRICS}
+    for name, rows in answers.items():
+        for measure, metric in METRICS.items():
+            columns = rows["user"], rows["grade"], rows["score"]
+            comparison.add(name, at_top[measure], resamples.mean(metric(*columns, TOP)))
+            for length in (length for length in LENGTHS if length <= longest):
+                curves.add(name, measure, resamples.mean(metric(*columns, length)), length)
+    verdict = comparison.verdict(bench.task, next(iter(at_top.values())), len(resamples), "people")
+    return bench.result(verdict, sentence, [comparison, curves])
+
+
+def _against_later_interactions(bench: Bench) -> tuple[pd.DataFrame, Answers, str]:
+    interactions = bench.data.interactions
+    if not (moment := cutting_time(interactions["time"])):
+        raise CannotEvaluate(ADVICE)
+    training = until(bench.data, moment)
+    later = interactions[interactions["time"] > moment].groupby(["user", "to_user"])["count"].sum()
+    people = later.index.unique("user").to_numpy()
+    rows, friends = Network.of(training).friends[people].nonzero()
+    counts = later.reindex(pd.MultiIndex.from_arrays([people[rows], friends]), fill_value=0).to_numpy()
+    # NDCG's gain is 2^grade - 1, so this grade makes it the count.
+    asked = _rankable(pd.DataFrame({"user": people[rows], "friend": friends, "grade": np.log2(1 + counts)}), bench)
+    bench.require(asked["user"], ADVICE)
+    bench.notes.append("Later interactions only stand in for closeness. Friend scores would measure it.")
+    answers = {name: _scored(method, asked) for name, method in bench.fits(training)}
+    return asked, answers, f"The {later.sum():,} interactions after {moment:%Y-%m-%d %H:%M} are held out."
+
+
+def _rankable(graded: pd.DataFrame, bench: Bench) -> pd.DataFrame:
+    """Any order is right for someone whose friends all have one grade."""
+    varied = graded.groupby("user")["grade"].transform("nunique") > 1
+    return sampled(graded[varied], "user", bench.random, MOST_PEOPLE)
+
+
+def _scored(method: Ranker, pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(score=method.predict(pairs["user"].to_numpy(), pairs["friend"].to_numpy())["score"])
