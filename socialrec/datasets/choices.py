@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 SKIP = "skip"
+ATTRIBUTE = "profile"  # as a column's name: keep it as a profile attribute
 DATE_ORDERS = {"day-first": "Day first: 31/12/2024", "month-first": "Month first: 12/31/2024"}
 DECIMAL_MARKS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
 

@@ -7,14 +7,19 @@ from django.db import models
 from django.db.models import Q
 from django.dispatch import Signal
 
-from socialrec.datasets.documents import IDS_PER_QUERY, INTERACTION_PREFIX
+from socialrec.datasets.documents import IDS_PER_QUERY, INTERACTION_PREFIX, written_interactions
+from socialrec.datasets.locks import write_lock
 from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row
-from socialrec.datasets.revisions import set_state, sole_writer, sweep
+from socialrec.datasets.revisions import set_state, sweep
+from socialrec.datasets.uploads import delete_uploads
 from socialrec.datasets.writing import changing
 
 # Sent inside the erasing transaction, before any row goes, with `dataset`, `person`, and `documents`: the ids of
 # the documents that go with them. Rows with a foreign key to the person are removed without a receiver.
 person_erased = Signal()
+
+EMPTIED = -1  # a revision below that of any row
+TELLING_CHARACTERS = 30  # a shorter text, such as "Happy birthday!", may be anyone's own
 
 
 def references_to(model: type[Row]) -> Iterator["models.ForeignKey[Any, Any]"]:
@@ -42,7 +47,7 @@ def erase_person(dataset: Dataset, person: Person) -> None:
         documents = [*posts, *(INTERACTION_PREFIX + key for key in written)]
         person_erased.send(Person, dataset=dataset, person=person, documents=documents)
         for keys in _slices(list(repeats)):
-            interactions.filter(key__in=keys).delete()
+            interactions.filter(key__in=keys).update(text="")
         _delete_with_references(dataset, person)
 
 
@@ -51,20 +56,30 @@ def delete_item(dataset: Dataset, item: Item) -> None:
         _delete_with_references(dataset, item)
 
 
+def hide_rows(dataset: Dataset) -> None:
+    """Unpublish every row in one step, which leaves them to the next writer's sweep."""
+    with write_lock(dataset):
+        set_state(dataset, revision=EMPTIED, counts={}, staging=True)
+
+
 def delete_dataset(dataset: Dataset) -> None:
-    """Hide every row in one step, then remove them in chunks, so that other datasets stay writable meanwhile."""
-    with sole_writer(dataset):
-        set_state(dataset, revision=-1, counts={}, staging=True)
+    """The rows go in chunks, so that other datasets stay writable meanwhile."""
+    with write_lock(dataset):
+        hide_rows(dataset)
         sweep(dataset)
+        delete_uploads(dataset)
         dataset.delete()
 
 
 def _repeating(dataset: Dataset, posts: dict[str, str]) -> dict[str, str]:
-    """Interactions between other people that carry the text of one of these posts, and name it."""
+    """Interactions that quote the post that they name, or are a copy of one of these posts."""
     found = {}
     for keys in _slices(list(posts)):
-        rows = Interaction.objects.of(dataset).filter(Q(post__in=keys), text__gt="").values_list("key", "post", "text")
-        found |= {key: text for key, post, text in rows if posts[post] and posts[post] in text}
+        telling = {posts[key] for key in keys if len(posts[key]) >= TELLING_CHARACTERS}
+        rows = written_interactions(dataset).filter(Q(post__in=keys) | Q(text__in=telling))
+        for key, post, text in rows.values_list("key", "post", "text"):
+            if text in telling or (posts[post] and posts[post] in text):
+                found[key] = text
     return found
 
 

@@ -1,6 +1,10 @@
 """A table's rows as a file has them, a piece at a time."""
 
+import codecs
+import io
+import zipfile
 from collections.abc import Iterator
+from typing import Any
 
 import pandas as pd
 from django.db.models import QuerySet
@@ -8,12 +12,47 @@ from django.db.models import QuerySet
 from socialrec.datasets import bulk
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.datasets.models import Dataset, Row, key_fields
-from socialrec.datasets.tables import Table
+from socialrec.datasets.snapshots import snapshot
+from socialrec.datasets.tables import Table, tables
 
 
 def table_csv(dataset: Dataset, table: Table) -> Iterator[str]:
     """Use it inside a `snapshot`, with the dataset as of that moment."""
     return csv_pieces(_frames(dataset, table))
+
+
+def csv_download(dataset: Dataset, table: Table) -> Iterator[bytes]:
+    with snapshot():
+        yield from map(str.encode, table_csv(Dataset.objects.get(pk=dataset.pk), table))
+
+
+def zip_download(dataset: Dataset) -> Iterator[bytes]:
+    """Every table as of one moment. Each begins with a byte-order mark, without which Excel garbles UTF-8."""
+    sink = _Sink()
+    with snapshot(), zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        dataset = Dataset.objects.get(pk=dataset.pk)
+        for kind, table in tables().items():
+            with archive.open(f"{kind}.csv", "w", force_zip64=True) as member:
+                member.write(codecs.BOM_UTF8)
+                for piece in table_csv(dataset, table):
+                    member.write(piece.encode())
+                    yield sink.take()
+    yield sink.take()
+
+
+class _Sink(io.RawIOBase):
+    """A stream that cannot seek, so that the archive is written strictly in order."""
+
+    def __init__(self) -> None:
+        self._written = bytearray()
+
+    def write(self, data: Any) -> int:
+        self._written += data
+        return len(data)
+
+    def take(self) -> bytes:
+        taken, self._written = bytes(self._written), bytearray()
+        return taken
 
 
 def _frames(dataset: Dataset, table: Table) -> Iterator[pd.DataFrame]:

@@ -52,9 +52,11 @@ def _file_lock(dataset: Dataset) -> tuple[Callable[[], bool], Callable[[], objec
 
 
 def _advisory_lock(dataset: Dataset) -> tuple[Callable[[], bool], Callable[[], object]]:
+    key = [ADVISORY_CLASS, dataset.pk]  # taken now, because deleting the dataset clears `pk`
+
     def call(function: str) -> bool:
         with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", [ADVISORY_CLASS, dataset.pk])
+            cursor.execute(f"SELECT {function}(%s, %s)", key)
             return cursor.fetchone()[0]
 
     return lambda: call("pg_try_advisory_lock"), lambda: call("pg_advisory_unlock")

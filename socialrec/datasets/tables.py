@@ -31,7 +31,8 @@ class Table:
     columns: tuple[Column, ...]
     about: str
     aliases: str = ""  # other file names that mean the same, between spaces
-    is_label: bool = False  # people's private work: only managers read it, and `--replace` never removes it
+    is_private: bool = False  # only managers read it
+    is_label: bool = False  # people's own work, which is private too, and which `--replace` never removes
 
     @cached_property
     def fields(self) -> dict[str, "ModelField[Any, Any]"]:
@@ -163,12 +164,14 @@ OWN_TABLES = (
             TIME,
         ),
         "Who approached whom, and the reply.",
+        is_private=True,
     ),
     Table(
         "blocks",
         models.Block,
         (Column("user", True, f"{PERSON} blocker"), Column("other", True, "other_id blocked")),
         "People who must not be shown to each other.",
+        is_private=True,
     ),
     Table(
         "fields",

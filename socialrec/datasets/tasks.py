@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -5,8 +6,11 @@ from django.core.files import File as DjangoFile
 from django.core.files.storage import default_storage
 
 from socialrec.datasets.choices import Choices
+from socialrec.datasets.deleting import DELETE_TASK
+from socialrec.datasets.erasing import EMPTIED, delete_dataset
 from socialrec.datasets.importing.report import SHOWN, ImportRefused, Report
 from socialrec.datasets.imports import IMPORT_TASK
+from socialrec.datasets.locks import write_lock
 from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.attempt import Attempt, JobError
 from socialrec.jobs.running import job_task
@@ -32,6 +36,18 @@ def import_files(attempt: Attempt) -> dict[str, Any]:
     if not choices.dry_run:
         upload.delete(keep=BAD_ROWS)
     return report.as_json()
+
+
+@job_task(DELETE_TASK)
+def delete_emptied_dataset(attempt: Attempt) -> dict[str, Any]:
+    """The job goes with its dataset."""
+    with write_lock(attempt.dataset, partial(attempt.progress, 0)):
+        attempt.dataset.refresh_from_db()
+        if attempt.dataset.revision != EMPTIED:
+            raise JobError("The dataset was kept, because new rows have been written to it.")
+        attempt.progress(0, "Deleting rows")
+        delete_dataset(attempt.dataset)
+    return {}
 
 
 def _import(attempt: Attempt, upload: Upload, choices: Choices, report: Report) -> None:

@@ -4,14 +4,15 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import IO, TYPE_CHECKING, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
 
 from socialrec.datasets.models import Dataset
 
@@ -38,10 +39,16 @@ class Upload:
                 old.delete()
         return cls(dataset, f"{int(time.time())}-{secrets.token_hex(8)}")
 
+    @classmethod
+    def of_request(cls, dataset: Dataset, files: Iterable[UploadedFile]) -> Self:
+        upload = cls.begin(dataset)
+        upload.store((str(file.name), True, file) for file in files)
+        return upload
+
     def path(self, name: str) -> str:
         return f"{_folder(self.dataset)}/{self.token}/{name}"
 
-    def store(self, files: Iterable[tuple[str, bool, IO[bytes]]]) -> None:
+    def store(self, files: Iterable[tuple[str, bool, IO[Any]]]) -> None:
         """Each file is its name, whether the user named it themselves, and its content."""
         listing = []
         for number, (name, named_by_user, content) in enumerate(files):
@@ -52,13 +59,16 @@ class Upload:
     def has_files(self) -> bool:
         return bool(TOKEN.fullmatch(self.token)) and default_storage.exists(self.path(LISTING))
 
+    def listing(self) -> list[tuple[str, bool]]:
+        with default_storage.open(self.path(LISTING)) as listing:
+            return json.load(listing)
+
     def files(self) -> Iterator["File"]:
         from socialrec.datasets.files.finding import File
 
-        with default_storage.open(self.path(LISTING)) as listing:
-            for number, (name, named_by_user) in enumerate(json.load(listing)):
-                path = self.path(f"file-{number}")
-                yield File(name, default_storage.size(path), partial(default_storage.open, path), named_by_user)
+        for number, (name, named_by_user) in enumerate(self.listing()):
+            path = self.path(f"file-{number}")
+            yield File(name, default_storage.size(path), partial(default_storage.open, path), named_by_user)
 
     def delete(self, keep: str = "") -> None:
         for name in _listing(self.path(""))[1]:
@@ -70,6 +80,12 @@ class Upload:
 
 def uploads_of(dataset: Dataset) -> list[Upload]:
     return [Upload(dataset, token) for token in _listing(_folder(dataset))[0] if TOKEN.fullmatch(token)]
+
+
+def delete_uploads(dataset: Dataset, but: Container[Upload] = ()) -> None:
+    for upload in uploads_of(dataset):
+        if upload not in but:
+            upload.delete()
 
 
 def _folder(dataset: Dataset) -> str:

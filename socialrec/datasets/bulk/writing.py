@@ -36,14 +36,14 @@ def insert_frame(
                 _copy(target, shared, part, fields)
                 continue
             for given, params in cells.as_subqueries(part, fields):
-                cells.execute(f"INSERT INTO {target} SELECT {marks}* FROM {given} {ending}", values + params)
+                cells.execute(f"{_verb('INSERT')} INTO {target} SELECT {marks}* FROM {given} {ending}", values + params)
 
 
 def update_frame(model: type[models.Model], frame: pd.DataFrame) -> None:
     """Set the other columns on the rows whose primary keys are in the first."""
     key, *others = fields = cells.fields_of(model, frame.columns)
     changes = ", ".join(f"{quote(field.column)} = column{number}" for number, field in enumerate(others, 2))
-    update = f"UPDATE {quote(model._meta.db_table)} SET {changes}"
+    update = f"{_verb('UPDATE')} {quote(model._meta.db_table)} SET {changes}"
     with transaction.atomic(savepoint=False):
         for part in _slices(frame):
             for given, params in cells.as_subqueries(part, fields):
@@ -60,13 +60,18 @@ def delete_rows(model: type[models.Model], primary_keys: np.ndarray) -> None:
                 cells.execute(f"{delete} IN (SELECT column1 FROM {given})", params)
 
 
+def _verb(verb: str) -> str:
+    """To undo one failed statement, SQLite would copy every page that it touches. We undo the whole transaction."""
+    return f"{verb} OR FAIL" if connection.vendor == "sqlite" else verb
+
+
 def _slices(frame: pd.DataFrame) -> Iterator[pd.DataFrame]:
     return (frame.iloc[start : start + CONVERTED_ROWS] for start in range(0, len(frame), CONVERTED_ROWS))
 
 
 def _copy(target: str, shared: dict[Field, Any], frame: pd.DataFrame, fields: list[Field]) -> None:
-    arrays = [pa.repeat(_copied(pd.Series([value]), field)[0], len(frame)) for field, value in shared.items()]
-    arrays += [_copied(frame[name], field) for name, field in zip(frame.columns, fields, strict=True)]
+    arrays = [pa.repeat(cells.to_wire(pd.Series([value]), field)[0], len(frame)) for field, value in shared.items()]
+    arrays += [cells.to_wire(frame[name], field) for name, field in zip(frame.columns, fields, strict=True)]
     text = pa.BufferOutputStream()
     # Arrow quotes every string and leaves a null bare, which is just how COPY tells them apart.
     table = pa.table(arrays, names=[""] * len(arrays))
@@ -77,9 +82,3 @@ def _copy(target: str, shared: dict[Field, Any], frame: pd.DataFrame, fields: li
         cursor.copy(f"COPY {target} FROM STDIN (FORMAT csv)") as copy,
     ):
         copy.write(memoryview(text.getvalue()))
-
-
-def _copied(column: pd.Series, field: Field) -> pa.Array:
-    if isinstance(field, models.BinaryField):
-        return pa.array([None if value is None else "\\x" + value.hex() for value in column], pa.large_string())
-    return cells.to_wire(column, field)

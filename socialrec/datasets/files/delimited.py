@@ -63,15 +63,22 @@ class DelimitedSheet(GridSheet):
         unfinished: list[str] = []  # the lines of a quoted cell that goes on in the next block
         line = 1
         for line, text in text_blocks(self.file, self.encoding, block_bytes):
-            if unfinished or '"' in text:
+            if unfinished or ('"' in text and not self._has_needless_quotes(text)):
                 lines = unfinished + text.split("\n")
                 grid, unfinished = self._parse(lines, line - len(unfinished), more_follows=True)
             else:
-                grid = self._split(text, line)
+                grid = self._split(text.replace('"', ""), line)
             yield grid
             line += text.count("\n") + 1
         if unfinished:
             yield self._parse(unfinished, line - len(unfinished), more_follows=False)[0]
+
+    def _has_needless_quotes(self, text: str) -> bool:
+        """Many programs quote every cell, though none holds a delimiter, a line break or a quote."""
+        mark = f"\\x{ord(self.delimiter):02x}"
+        cell = f'(?:"[^"{mark}\\n]*"|[^"{mark}\\n]*)'
+        whole = pc.match_substring_regex(pa.scalar(text), f"^{cell}(?:[{mark}\\n]{cell})*$")
+        return self.delimiter != SPACES and whole.as_py()
 
     def _split(self, text: str, first_line: int) -> Grid:
         """Text with no quotes needs no parser, and this is ten times faster than one."""

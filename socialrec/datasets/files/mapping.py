@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from socialrec.datasets.choices import ATTRIBUTE
 from socialrec.datasets.files.formulas import as_typed, rounded, unescaped
 from socialrec.datasets.files.grids import UNNAMED
 from socialrec.datasets.files.names import match_columns, plain
@@ -12,7 +13,6 @@ from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.tables import Table
 
-ATTRIBUTE = "profile"  # as a column's name: keep it as a profile attribute
 UNIX_TIME = r"\d{9,}(\.\d*)?|\d{4}-\d\d-\d\d.*"
 KONECT_UNWEIGHTED = re.compile(r"%\s*(sym|asym|bip)\s+(unweighted|positive)\b")
 

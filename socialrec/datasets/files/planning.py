@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from socialrec.datasets.choices import SKIP, Choices, FileChoices
+from socialrec.datasets.choices import ATTRIBUTE, SKIP, Choices, FileChoices
 from socialrec.datasets.files.finding import File, unpacked
 from socialrec.datasets.files.formats import sheets_of
 from socialrec.datasets.files.grids import GridSheet
 from socialrec.datasets.files.layouts import LAYOUTS
 from socialrec.datasets.files.layouts.base import Layout
-from socialrec.datasets.files.mapping import ATTRIBUTE, guess_columns
+from socialrec.datasets.files.mapping import guess_columns
 from socialrec.datasets.files.names import plain, table_fitting, table_named
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.report import Fault, FileReport, ImportRefused
@@ -133,5 +133,5 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
             if missing == ["type"]
             else f"Say which it is (--map HEADER={missing[0]})"
         )
-        return f"The column {' and '.join(missing)} is missing; the file has {found}. {fix}, or use --no-header."
+        return f"The column {' and '.join(missing)} is missing; the file has {found}. {fix}, or that there is no header (--no-header)."
     return ""

@@ -1,7 +1,7 @@
 """The one form in which rows reach an import, whether from a file, a request or a frame."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, time
 from typing import Any
 
@@ -30,9 +30,10 @@ class Origin:
     def fault(self, line: int, column: str, cause: str) -> Fault:
         return Fault(self.name, cause, int(line), self.headers.get(column, column))
 
-    def ambiguity(self, values: pd.Series, question: str) -> ImportRefused:
+    def ambiguity(self, values: pd.Series, question: str, asks: str = "") -> ImportRefused:
         """Stop at the first of `values`, part of a batch's column, rather than guess."""
-        return ImportRefused(self.fault(values.index[0], str(values.name), f"“{values.iloc[0]}” {question}"))
+        fault = self.fault(values.index[0], str(values.name), f"“{values.iloc[0]}” {question}")
+        return ImportRefused(replace(fault, asks=asks))
 
 
 @dataclass

@@ -14,7 +14,7 @@ from django.db import transaction
 from socialrec.datasets.importing.batches import Batch, Origin
 from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.replacing import plan_removals
-from socialrec.datasets.importing.report import SHOWN, ImportRefused, Report
+from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report
 from socialrec.datasets.importing.spool import Spool
 from socialrec.datasets.importing.staging import Registry, Stage
 from socialrec.datasets.importing.validation import Checked, check, faults_of, with_keys
@@ -72,8 +72,10 @@ class Import:
                 good = good[good[table.key[0]] != good[table.key[1]]]
                 self_links[table.kind] += len(checked.rows) - len(good)
             rows[table.kind].add(with_keys(table, good, file_numbers.setdefault(batch.origin, len(file_numbers))))
+        if faults and self.replace and self.set_aside:
+            raise ImportRefused(Fault("", "A replace cannot skip bad rows, because it would delete them."), *faults)
         if faults and not self.set_aside:
-            raise ImportRefused(*faults, rows_only=True)
+            raise ImportRefused(*faults, rows_only=not self.replace)
         for kind, count in (+self_links).items():
             self.report.note(f"{kind}: left out {count:,} from a person to themselves.")
         return rows

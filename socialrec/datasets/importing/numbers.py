@@ -49,5 +49,7 @@ def _likely_mark(unclear: pd.Series, origin: Origin, whole: bool) -> str:
     if mark == origin.likely_decimal_mark or (whole and origin.likely_decimal_mark):
         return origin.likely_decimal_mark
     raise origin.ambiguity(
-        unclear, "could be in the thousands or a fraction. Say which the decimal mark is (--decimal)."
+        unclear,
+        "could be in the thousands or a fraction. Say which the decimal mark is (--decimal point or comma).",
+        "decimal",
     )

@@ -10,7 +10,7 @@ from socialrec.datasets.documents import written_interactions
 from socialrec.datasets.erasing import references_to
 from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.merging import value_names
-from socialrec.datasets.importing.report import SHOWN, Report
+from socialrec.datasets.importing.report import EXAMPLES, Report
 from socialrec.datasets.importing.staging import Registry
 from socialrec.datasets.models import Interaction, Post, Row
 
@@ -30,7 +30,7 @@ def plan_removals(changes: TableChanges, registry: Registry | None, replaced: Co
     changes.removals = going
     changes.report.removed = len(going)
     keys = [f"{name}__key" if name in table.references else table.fields[name].name for name in table.key]
-    examples = table.model.objects.filter(pk__in=going[:SHOWN].tolist()).order_by("pk").values_list(*keys)
+    examples = table.model.objects.filter(pk__in=going[:EXAMPLES].tolist()).order_by("pk").values_list(*keys)
     changes.report.removed_examples = [", ".join(key) for key in examples]
     if table.model is Post:
         changes.document_growth -= len(going)

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 from django.core.management.base import CommandError
 
-SHOWN = 20  # faults and examples beyond this many are only counted
+SHOWN = 20  # faults
+EXAMPLES = 100  # of the ids created and of the rows removed
 
 
 @dataclass(frozen=True)
@@ -15,10 +16,15 @@ class Fault:
     cause: str
     line: int | None = None
     column: str = ""
+    asks: str = ""  # the choice that would settle it: `dates` or `decimal`
+
+    @property
+    def place(self) -> str:
+        parts = [self.file, f"line {self.line}" if self.line else "", self.column and f"column {self.column}"]
+        return ", ".join(filter(None, parts))
 
     def __str__(self) -> str:
-        place = [self.file, self.line and f"line {self.line}", self.column and f"column {self.column}"]
-        return ": ".join(filter(None, [", ".join(map(str, filter(None, place))), self.cause]))
+        return f"{self.place}: {self.cause}" if self.place else self.cause
 
 
 class ImportRefused(CommandError):
@@ -64,6 +70,12 @@ class FileReport:
     layout: str = ""  # of a published data set
     skipped: str = ""  # why
 
+    @property
+    def details(self) -> str:
+        renamed = [f"{header} as {name}" for header, name in self.columns.items() if name and name != header]
+        unused = [f"{header} left out" for header, name in self.columns.items() if not name]
+        return ", ".join(filter(None, [self.layout, *renamed, *unused]))
+
 
 @dataclass
 class Report:
@@ -87,10 +99,7 @@ class Report:
             if file.skipped:
                 yield f"Skipped {file.name}: {file.skipped}"
                 continue
-            renamed = [f"{header} as {name}" for header, name in file.columns.items() if name and name != header]
-            unused = [f"{header} left out" for header, name in file.columns.items() if not name]
-            details = ", ".join(filter(None, [file.layout, *renamed, *unused]))
-            yield f"Read {file.name} as {' and '.join(file.kinds)}" + f" ({details})" * bool(details)
+            yield f"Read {file.name} as {' and '.join(file.kinds)}" + f" ({file.details})" * bool(file.details)
         for kind, table in self.tables.items():
             yield from table.lines(kind)
         yield from self.notes

@@ -8,7 +8,7 @@ import pandas as pd
 from django.db import connection
 
 from socialrec.datasets import bulk
-from socialrec.datasets.importing.report import SHOWN, TableReport
+from socialrec.datasets.importing.report import EXAMPLES, TableReport
 from socialrec.datasets.models import Dataset, Row
 from socialrec.datasets.revisions import let_others_write, set_state
 
@@ -82,7 +82,7 @@ class Registry:
     def _create(self, names: list[str], report: TableReport) -> None:
         unlisted = [name for name in names if name not in self._listed]
         report.created += len(unlisted)
-        report.created_examples += unlisted[: SHOWN - len(report.created_examples)]
+        report.created_examples += unlisted[: EXAMPLES - len(report.created_examples)]
         if self.stage.dry_run:
             self.known.update({name: -number for number, name in enumerate(names, len(self.known) + 1)})
         else:

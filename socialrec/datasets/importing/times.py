@@ -1,6 +1,7 @@
 """Dates and times as people write them. One with no zone is taken as UTC."""
 
 import warnings
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import dateutil.parser
@@ -22,13 +23,30 @@ ZONES = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CDT"
 
 def parse_times(text: pd.Series, origin: Origin) -> pd.Series:
     """Naive UTC times, with NaT for what is no time."""
+    times = _from_iso(text)
+    if times is None:
+        times = _from_any(text, origin)
+    return times.where(times.between(EARLIEST, LATEST))
+
+
+def _from_iso(text: pd.Series) -> pd.Series | None:
+    """The quick way, for a column that is all in ISO 8601, with zones throughout or not at all."""
+    given = pa.array(text.mask(text == ""))
+    for plain_type in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            given[:10].cast(plain_type)  # fail early: Arrow words an error for every value that it cannot read
+            return pd.Series(given.cast(plain_type).to_numpy(zero_copy_only=False), text.index)
+    return None
+
+
+def _from_any(text: pd.Series, origin: Origin) -> pd.Series:
     times = pd.Series(pd.NaT, text.index, TIME)
     numeric = text.str.fullmatch(NUMBER) & ~text.str.fullmatch(COMPACT)
     if numeric.any():
         times[numeric] = _from_numbers(text[numeric], origin)
     if (written := ~numeric & (text != "")).any():
         times[written] = _from_words(text[written], origin)
-    return times.where(times.between(EARLIEST, LATEST))
+    return times
 
 
 def _from_numbers(text: pd.Series, origin: Origin) -> pd.Series:
@@ -52,11 +70,6 @@ def _unit_of(numbers: np.ndarray) -> str:
 
 
 def _from_words(text: pd.Series, origin: Origin) -> pd.Series:
-    for plain_type in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        try:
-            return pd.Series(pa.array(text).cast(plain_type).to_numpy(), text.index)
-        except pa.ArrowInvalid:
-            continue
     distinct = text.drop_duplicates()
     iso = _year_to_front(distinct, origin).str.replace(YEAR_FIRST, r"\1-\2-\3 ", regex=True).str.strip()
     # Without this test, "now" and "today" would be read as the moment of the import.
@@ -77,7 +90,7 @@ def _year_to_front(text: pd.Series, origin: Origin) -> pd.Series:
         origin.day_first = bool((first > 12).any())
     if origin.day_first is None and (first != second).any():
         question = "could have the day or the month first. Say which (--dates day-first or month-first)."
-        raise origin.ambiguity(text[parts.index[first != second]], question)
+        raise origin.ambiguity(text[parts.index[first != second]], question, "dates")
     day, month = (parts["first"], parts["second"]) if origin.day_first else (parts["second"], parts["first"])
     year = parts["year"].astype(int)
     year = year.mask(year < 100, year + np.where(year < 69, 2000, 1900)).astype("str")

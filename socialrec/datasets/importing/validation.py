@@ -82,12 +82,12 @@ def attribute_name(header: str) -> str:
 
 
 def _profiles(attributes: pd.DataFrame, checks: dict[str, Checks]) -> pd.Series:
-    """A dictionary per row. It holds the empty attributes too, which remove stored ones."""
+    """A dictionary per row. An empty attribute removes the stored one, and a missing one (NaN) leaves it."""
     columns = []
     for name in attributes:
         values, checks[name] = parse_text(attributes[name].str.strip())
         columns.append(values.tolist())
     names = [attribute_name(name) for name in attributes]
-    return pd.Series(
-        [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)], attributes.index, object
-    )
+    rows = zip(*columns, strict=True)
+    given = [{name: value for name, value in zip(names, row, strict=True) if isinstance(value, str)} for row in rows]
+    return pd.Series(given, attributes.index, object)

@@ -31,6 +31,13 @@ def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[
     if isinstance(field, models.TextField):
         stripped = text.str.strip()
         return parse_text(text.where(stripped != "", "") if field.name == "text" else stripped)
+    if isinstance(field, models.DateTimeField):
+        text = text.str.strip()
+        times = parse_times(text, origin)
+        unread = times.isna() & (text != "")
+        if unread.any():
+            unread &= ~text.str.lower().isin(MISSING)
+        return times, [(unread, "{} is not a date or time. Write it like 2024-12-31 23:59.")]
     # Other columns repeat a few values many times, so each spelling is read once.
     codes, _ = text.factorize()
     distinct = text[~pd.Index(codes).duplicated()].str.strip()
@@ -51,9 +58,6 @@ def parse_text(text: pd.Series, longest: int = limits.FIELD_CHARACTERS) -> tuple
 def _parse_spellings(text: pd.Series, field: models.Field, origin: Origin) -> tuple[pd.Series, Checks]:
     given = text != ""
     checks: Checks = [] if field.blank or field.has_default() else [(~given, "A value is required.")]
-    if isinstance(field, models.DateTimeField):
-        times = parse_times(text, origin)
-        return times, [*checks, (given & times.isna(), "{} is not a date or time. Write it like 2024-12-31 23:59.")]
     if isinstance(field, models.BooleanField):
         flags = text.str.lower().map(dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | {"": field.get_default()})
         return flags.astype(bool), [(flags.isna(), "{} is neither yes nor no.")]

@@ -1,0 +1,103 @@
+"""The step of an import at which the user sees each file's first rows, and corrects our guesses."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.choices import ATTRIBUTE, DATE_ORDERS, DECIMAL_MARKS, SKIP, Choices, FileChoices
+from socialrec.datasets.importing.report import ImportRefused
+from socialrec.datasets.imports import import_jobs, start_import
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.pages.imports import GONE
+from socialrec.datasets.tables import tables
+from socialrec.datasets.uploads import Upload
+
+if TYPE_CHECKING:
+    from socialrec.datasets.files.planning import Plan
+
+SHOWN_ROWS = 4
+GUESS = ("", "Guess")
+ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252", "big5": "Big5"}
+
+
+class FileForm(forms.Form):
+    name = forms.CharField(widget=forms.HiddenInput, strip=False)
+    shown_kind = forms.CharField(widget=forms.HiddenInput, required=False)
+    kind = forms.ChoiceField(
+        label="Import as", choices=lambda: [GUESS, *((kind, kind) for kind in tables()), (SKIP, "Skip")], required=False
+    )
+    header = forms.NullBooleanField(
+        label="First row", widget=forms.Select(choices=[GUESS, (True, "Header"), (False, "Data")])
+    )
+    encoding = forms.ChoiceField(choices=[GUESS, *ENCODINGS.items()], required=False)
+    dates = forms.ChoiceField(choices=[GUESS, *DATE_ORDERS.items()], required=False)
+    decimal = forms.ChoiceField(label="Decimal mark", choices=[GUESS, *DECIMAL_MARKS.items()], required=False)
+    type = forms.CharField(label="Type, if no column gives it", required=False)
+    friends_of = forms.CharField(label="These are the friends of (id)", required=False)
+
+
+@dataset_page(Role.MANAGER)
+def preview(request: DatasetRequest, dataset: Dataset, upload: str) -> HttpResponse:
+    from socialrec.datasets.files.planning import plan_files
+
+    files = Upload(dataset, upload)
+    if not files.has_files():
+        messages.error(request, GONE)
+        return redirect("import", dataset.name)
+    choices = _posted_choices(request.POST) if request.method == "POST" else _earlier_choices(files)
+    if action := request.POST.get("action"):
+        choices.dry_run = action != "import" or choices.replace  # what a replace removes is always shown first
+        return redirect("import-result", dataset.name, start_import(files, choices, request.user).pk)
+    try:
+        plans = plan_files(files.files(), choices)
+    except ImportRefused as refusal:
+        files.delete()
+        messages.error(request, str(refusal))
+        return redirect("import", dataset.name)
+    cards = [_card(number, plan) for number, plan in enumerate(plans)]
+    context = {
+        "dataset": dataset,
+        "choices": choices,
+        "cards": sorted(cards, key=lambda card: bool(card["plan"].skipped) and card["plan"].choices.kind != SKIP),
+        "ready": any(not plan.skipped for plan in plans) and not any(plan.fault for plan in plans),
+    }
+    return render(request, "datasets/preview.html", context)
+
+
+def _earlier_choices(upload: Upload) -> Choices:
+    job = import_jobs(upload.dataset).filter(params__upload=upload.token).first()
+    return Choices.from_json(job.params["choices"]) if job else Choices()
+
+
+def _posted_choices(posted: QueryDict) -> Choices:
+    choices = Choices(replace="replace" in posted)
+    for prefix in posted.getlist("file"):
+        form = FileForm(posted, prefix=prefix)
+        if not form.is_valid():
+            continue
+        given = dict(form.cleaned_data)
+        name, same_kind = given.pop("name"), given.pop("shown_kind") == given["kind"]
+        # The columns of another kind mean nothing for the new one, so those are guessed afresh.
+        columns = zip(posted.getlist(f"{prefix}-heading"), posted.getlist(f"{prefix}-column"), strict=False)
+        chosen = FileChoices(**given, columns={h: c for h, c in columns if same_kind and "\x00" not in h + c})
+        if chosen != FileChoices():
+            choices.by_file[name] = chosen
+    return choices
+
+
+def _card(number: int, plan: "Plan") -> dict[str, Any]:
+    kind = plan.choices.kind or (plan.kinds[0] if plan.kinds else "")
+    initial = asdict(plan.choices) | {"name": plan.name, "kind": kind, "shown_kind": kind}
+    card = {"plan": plan, "kind": kind, "form": FileForm(initial=initial, prefix=f"file{number}")}
+    if plan.sheet and (plan.layout or plan.table or not plan.choices.kind):
+        card["headers"] = [(header, plan.columns.get(header)) for header in plan.sheet.headers]
+        card["rows"] = plan.sheet.sample.head(SHOWN_ROWS).to_numpy().tolist()
+    if plan.table:
+        options = {column.name: column.name + " *" * column.required for column in plan.table.columns}
+        card["options"] = {"": "Leave out"} | options | ({ATTRIBUTE: "Attribute"} if plan.table.has_profile else {})
+    return card

@@ -1,0 +1,90 @@
+"""A dataset's settings, and the ways out for its data: export, erasure and deletion."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+
+from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.deleting import start_deleting
+from socialrec.datasets.downloads import export_response
+from socialrec.datasets.erasing import erase_person
+from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.models import Dataset, Person
+from socialrec.datasets.tables import tables
+
+
+class SettingsForm(forms.ModelForm):
+    class Meta:
+        model = Dataset
+        fields = ["reasons_name_people", "rescore_hours"]
+        labels = {"reasons_name_people": "Reasons name people", "rescore_hours": "Hours between scheduled runs"}
+
+
+class FindPersonForm(forms.Form):
+    erase = forms.CharField(label="The person’s id")
+
+
+class DeleteForm(forms.Form):
+    name = forms.CharField(label="Type the dataset’s name to confirm")
+
+    def __init__(self, dataset: Dataset, *args: Any) -> None:
+        super().__init__(*args)
+        self.dataset = dataset
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"] != self.dataset.name:
+            raise forms.ValidationError(f"The name is {self.dataset.name}.")
+        return self.dataset.name
+
+
+@dataset_page(Role.MANAGER)
+def settings(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    form = SettingsForm(request.POST if request.method == "POST" else None, instance=dataset)
+    if form.is_valid():
+        form.save()
+        messages.success(request, "The settings were saved.")
+        return redirect("dataset-settings", dataset.name)
+    find = FindPersonForm(request.GET if "erase" in request.GET else None)
+    if find.is_valid():
+        if Person.objects.of(dataset).filter(key=find.cleaned_data["erase"]).exists():
+            return redirect("person-erase", dataset.name, find.cleaned_data["erase"])
+        find.add_error("erase", "Nobody has this id.")
+    filled = [kind for kind in tables() if dataset.counts.get(kind)]
+    return render(request, "datasets/settings.html", {"dataset": dataset, "form": form, "find": find, "filled": filled})
+
+
+@dataset_page(Role.MANAGER)
+def export(request: DatasetRequest, dataset: Dataset) -> HttpResponseBase:
+    return export_response(dataset, request.GET.get("kind"))
+
+
+@dataset_page(Role.MANAGER)
+def erase(request: DatasetRequest, dataset: Dataset, person: str) -> HttpResponse:
+    found = get_object_or_404(Person.objects.of(dataset), key=person)
+    if request.method == "POST":
+        try:
+            erase_person(dataset, found)
+        except DatasetBusy as busy:
+            messages.error(request, str(busy))
+        else:
+            messages.success(request, "The person was erased.")
+            return redirect("dataset-settings", dataset.name)
+    return render(request, "datasets/erase.html", {"dataset": dataset, "person": found})
+
+
+@dataset_page(Role.MANAGER)
+def delete(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    form = DeleteForm(dataset, request.POST if request.method == "POST" else None)
+    if form.is_valid():
+        try:
+            job = start_deleting(dataset, request.user)
+        except DatasetBusy as busy:
+            form.add_error(None, str(busy))
+        else:
+            messages.success(request, f"{dataset} is being deleted." if job else f"{dataset} was deleted.")
+            return redirect("datasets")
+    return render(request, "datasets/delete.html", {"dataset": dataset, "form": form})

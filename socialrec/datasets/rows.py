@@ -1,0 +1,91 @@
+"""A few rows at a time, under the names of their table's columns."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from socialrec.datasets.erasing import delete_item, erase_person
+from socialrec.datasets.importing.report import Report
+from socialrec.datasets.models import Dataset, Friendship, Item, Person
+from socialrec.datasets.tables import Table
+from socialrec.datasets.writing import changing
+
+
+def matching(dataset: Dataset, table: Table, values: Mapping[str, Any]) -> QuerySet[Any]:
+    """The rows with these values. A friendship matches either way round."""
+    wanted = {}
+    for name, value in values.items():
+        if name in table.references:
+            # Found first, so that the index of the large table is used.
+            value = table.references[name].objects.of(dataset).filter(key=value).values_list("pk", flat=True).first()
+            if value is None:
+                return table.model.objects.none()
+        wanted[table.fields[name].name] = value
+    rows = table.model.objects.of(dataset)
+    if table.model is Friendship and wanted:
+        mirrored = {"friend" if name == "user" else "user": value for name, value in wanted.items()}
+        return rows.filter(pk__in=rows.filter(**wanted).values("pk").union(rows.filter(**mirrored).values("pk")))
+    return rows.filter(**wanted)
+
+
+def after(table: Table, key: Sequence[Any]) -> Q:
+    """The rows that follow this stored key, in a form that the index serves."""
+    (name, value), *rest = reversed(list(zip(stored_key(table), key, strict=True)))
+    later = Q(**{f"{name}__gt": value})
+    for name, value in rest:
+        later = Q(**{f"{name}__gte": value}) & (Q(**{f"{name}__gt": value}) | later)
+    return later
+
+
+def stored_key(table: Table) -> list[str]:
+    return [table.fields[name].attname for name in table.key]
+
+
+def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
+    records = [{name: getattr(row, field.attname) for name, field in table.fields.items()} for row in rows]
+    for name, model in table.references.items():
+        ids = dict(model.objects.filter(pk__in={record[name] for record in records}).values_list("pk", "key"))  # type: ignore[misc]
+        for record in records:
+            record[name] = ids.get(record[name])
+    if table.has_profile:
+        return [record | row.profile | record for row, record in zip(rows, records, strict=True)]
+    return records
+
+
+def write_records(dataset: Dataset, table: Table, records: Sequence[Mapping[str, Any]]) -> Report:
+    """Add or update. A column that a record leaves out keeps its stored value. A fault's line is its record's index."""
+    import pandas as pd
+
+    from socialrec.datasets.importing.batches import Batch, Origin, as_text
+    from socialrec.datasets.importing.engine import Import
+
+    # Records with the same columns make one batch. Each takes on the columns of earlier ones with its key, so that
+    # the last of them is also in the batch with the most columns, which goes last.
+    alike: dict[frozenset[str], dict[int, dict[str, str]]] = defaultdict(dict)
+    earlier: dict[tuple[str, ...], dict[str, str]] = {}
+    for number, record in enumerate(records):
+        cells = dict.fromkeys(table.required, "") | {name: as_text(value) for name, value in record.items()}
+        if all(key := tuple(cells.get(name, "").strip() for name in table.key)):
+            cells = earlier[key] = earlier.get(key, {}) | cells
+        alike[frozenset(cells.keys() & table.fields.keys())][number] = cells
+    origin = Origin("", decimal_mark=".")
+    frames = (pd.DataFrame([*alike[names].values()], [*alike[names]], dtype="str") for names in sorted(alike, key=len))
+    return Import(dataset).run(Batch(table, origin, frame) for frame in frames)
+
+
+def delete_keys(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]]) -> int:
+    """Returns how many of the rows there were. Deleting a person erases them."""
+    deleted = 0
+    with changing(dataset):
+        for key in keys:
+            for row in matching(dataset, table, key):
+                deleted += 1
+                if isinstance(row, Person):
+                    erase_person(dataset, row)
+                elif isinstance(row, Item):
+                    delete_item(dataset, row)
+                else:
+                    row.delete()
+    return deleted
