@@ -18,6 +18,13 @@ TASK = Task(
     needs=_needs,
     entries=(
         MethodEntry(
+            "auto",
+            "auto.method.Auto",
+            "auto",
+            "Auto",
+            "The chance of interest times the chance of a reply, learnt from contacts and profiles.",
+        ),
+        MethodEntry(
             "rules-sr",
             "rules.method.SuccessRateRules",
             "published",
@@ -37,6 +44,13 @@ TASK = Task(
             "published",
             "Rules by receiving activity",
             "The kind of person who most often contacts people like this one.",
+        ),
+        MethodEntry(
+            "item-cf",
+            "item_cf.ItemCf",
+            "baseline",
+            "Item-based filtering",
+            "Those contacted by the same senders as the people whom this person contacted.",
         ),
         MethodEntry(
             "acceptance",

@@ -1,6 +1,6 @@
 """Lists from rules, by each of the paper's three criteria."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -45,8 +45,7 @@ class Rules(Ranker):
         market, history = Market.of(data, everything, params), everything.settled
 
         def learn(contacts: History, people: np.ndarray, start: float, end: float) -> Rulebook:
-            part = replace(context, progress=lambda share, text: context.progress(start + share * (end - start), text))
-            return learn_rules(market.attributes, contacts, people, cls.criterion, params, part)
+            return learn_rules(market.attributes, contacts, people, cls.criterion, params, context.part(start, end))
 
         book = learn(history, np.arange(data.n_users), 0.1, 0.8)
         # Both halves had a say in those rules. A fair success rate takes rules that never saw a fifth of the contacts.

@@ -1,0 +1,144 @@
+"""Lists by the chance that both say yes."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import expit
+
+from scoring.methods.base import Context, Ranker
+from scoring.methods.community import Community
+from scoring.methods.lists import Lists
+from scoring.methods.matches.auto.chances import Chances
+from scoring.methods.matches.auto.exposure import Prices, best_places, effect
+from scoring.methods.matches.auto.learning import learn_chances, overlap_alone
+from scoring.methods.matches.auto.overlap import Overlap
+from scoring.methods.matches.auto.past import Past
+from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
+from scoring.methods.matches.auto.traits import Traits
+from scoring.methods.matches.history import History
+from scoring.methods.matches.market import Market
+from scoring.methods.matches.params import MatchParams
+
+LEAST_CONTACTS, LEAST_OF_EACH_REPLY = 100, 10
+SPREADS_SHOWN = (0, 0.25, 0.5, 0.75, 1)
+LISTS_SAMPLED = 2000
+USERS_PER_BLOCK = 256
+NOTABLE_EFFECT = 0.15  # on a logit, for a trait to be given as a reason
+
+
+@dataclass(frozen=True)
+class Auto(Ranker):
+    """`predict` scores a pair by interest times reply. In a list, that is lowered for those on too many lists.
+
+    The evidence is the two chances (NaN if unknown), and for each the candidate's trait that raises it most, or -1.
+    """
+
+    Params = MatchParams
+
+    market: Market
+    chances: Chances
+    is_calibrated: bool
+    groups: np.ndarray
+    spread: float
+    seed: int
+    prices: Prices
+    effects: list[dict[str, float]]  # of several spreads, the chosen one among them
+    notes: list[str]
+
+    @classmethod
+    def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
+        history = History.of(data, params.pending_days)
+        market = Market.of(data, history, params)
+        traits, overlap = (
+            Traits.read(data.profiles, market.attributes),
+            Overlap.read(data.profiles, params.usable_pairs),
+        )
+        replies = np.bincount(history.settled.positive, minlength=2)
+        is_calibrated = bool(replies.sum() >= LEAST_CONTACTS and replies.min() >= LEAST_OF_EACH_REPLY)
+        if len(overlap) and not is_calibrated:
+            chances = overlap_alone(traits, overlap)
+        else:
+            past, part = Past.of(data, history), context.part(0.1, 0.8)
+            chances = learn_chances(past, traits, overlap, market.eligibility, is_calibrated, part)
+        random = np.random.default_rng(context.seed)
+        groups, turn = taste_groups(chances, random), random.random(data.n_users, np.float32)
+        notes = _notes(history, is_calibrated, chances.overlap_alone)
+        method = cls(market, chances, is_calibrated, groups, 0, context.seed, Prices(0 * turn, turn), [], notes)
+        context.progress(0.8, "Spreading exposure")
+        return method if chances.overlap_alone else method._spread_out(params.spread, random)
+
+    def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
+        by_group = users[np.argsort(self.groups[users], kind="stable")]
+        blocks = np.array_split(by_group, len(users) // USERS_PER_BLOCK + 1)
+        with ThreadPoolExecutor(threads) as pool:
+            found = list(pool.map(lambda block: self._best(block, top), blocks))
+        candidates, scores, *evidence = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        row, place = np.nonzero(candidates[by_user := np.argsort(by_group)] >= 0)
+        row = by_user[row]
+        names = ("interest_probability", "reply_probability", "liked_trait", "welcoming_trait")
+        numbers = {name: values[row, place] for name, values in zip(names, evidence, strict=True)}
+        numbers["is_filler"] = (scores[row, place] == 0) & self.chances.overlap_alone
+        return Lists(by_group[row], candidates[row, place], scores[row, place], numbers)
+
+    def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
+        interest, reply = self.chances.of_pairs(users, candidates)
+        chances = {"reply_probability": self._shown(reply), "interest_probability": self._shown(interest)}
+        return {"score": self.chances.score(interest, reply), **chances}
+
+    def report(self) -> dict[str, Any]:
+        return self.market.report(*self.notes) | {"spread": self.spread, "exposure": self.effects}
+
+    def _shown(self, logits: np.ndarray) -> np.ndarray:
+        return expit(logits) if self.is_calibrated else np.full_like(logits, np.nan)
+
+    @cached_property
+    def _shortlists(self) -> Shortlists:
+        return Shortlists(self.chances, self.market.eligibility, self.groups, self.spread, self.seed)
+
+    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each user's shortlist and its scores, which are -1 for the padding."""
+        shortlist = self._shortlists.of(users)
+        scores = self.chances.score(*self.chances.of_shortlist(users, shortlist))
+        return shortlist, np.where(shortlist >= 0, scores, -1).astype(np.float32)
+
+    def _best(self, users: np.ndarray, top: int) -> tuple[np.ndarray, ...]:
+        """A row per user, best first, of candidates, scores and each kind of evidence."""
+        from scoring.methods.matches.auto.summing import strongest
+
+        shortlist, scores = self._scored(users)
+        scores = self.prices.applied(users, shortlist, scores)
+        # A float's bits order as it does, so one integer orders by score, then by id, with the padding last.
+        keys = np.where(shortlist >= 0, (scores.view(np.int32).astype(np.int64) << 32) - shortlist, -(1 << 40))
+        best = best_places(keys, top)
+        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, axis=1), axis=1), axis=1)
+        chosen, shares = np.take_along_axis(shortlist, best, axis=1), self.chances.traits.shares
+        chances = (self._shown(logits).astype(np.float32) for logits in self.chances.of_shortlist(users, chosen))
+        rows = (shares.indptr, shares.indices, shares.data)
+        traits = (strongest(shares[users] @ side.table, *rows, chosen, NOTABLE_EFFECT) for side in self.chances.sides)
+        return chosen, np.take_along_axis(scores, best, axis=1), *chances, *traits
+
+    def _spread_out(self, chosen: float, random: np.random.Generator) -> Self:
+        """Set prices on a sample of the lists. Where there are more, the effect is measured on another sample."""
+        people = random.permutation(len(self.groups))
+        setting, measuring = np.sort(people[:LISTS_SAMPLED]), np.sort(people[-LISTS_SAMPLED:])
+        effects, prices = [], {}
+        for spread in sorted({*SPREADS_SHOWN, chosen}):
+            trial = replace(self, spread=spread)
+            prices[spread] = Prices.find(setting, *trial._scored(setting), spread, self.prices.turn)
+            effects.append({"spread": spread} | effect(prices[spread], measuring, *trial._scored(measuring)))
+        return replace(self, spread=chosen, prices=prices[chosen], effects=effects)
+
+
+def _notes(history: History, is_calibrated: bool, is_overlap_alone: bool) -> list[str]:
+    if not is_calibrated:
+        basis = "follow the paired columns alone" if is_overlap_alone else "rest on little history"
+        return [
+            f"Lists {basis}, and show no chances. Those need {LEAST_CONTACTS} settled contacts, "
+            f"with {LEAST_OF_EACH_REPLY} positive and {LEAST_OF_EACH_REPLY} not."
+        ]
+    if np.isin(history.sender, history.recipient).mean() < 0.05:
+        return ["Those who send contacts hardly ever receive one, so their chance of interest could not be checked."]
+    return []
