@@ -150,3 +150,12 @@ def test_a_read_only_token_gets_no_link_that_writes(make_campaign, manager, api)
     client = api(manager, dataset, can_write=False)
     assert client.get(reverse("api-campaigns", args=["town"])).json()["results"][0]["invite_url"] is None
     assert client.get(reverse("api-score-links", args=["town"])).json()["results"][0]["url"] is None
+
+
+def test_a_number_too_large_for_the_database_is_no_server_error(make_campaign, manager, signed_in):
+    campaign, client, huge = make_campaign(), signed_in(manager), 10**30
+    for name in ("campaign", "vote", "vote-history", "score-link", "api-campaign", "api-ballots"):
+        assert client.get(reverse(name, args=["town", huge])).status_code == 404
+    assert client.get(reverse("api-agreement", args=["town"]), {"campaign": huge}).status_code == 404
+    assert "Text of p" in client.get(reverse("vote-again", args=["town", campaign.pk, huge])).text
+    assert client.post(reverse("vote", args=["town", campaign.pk]), {"entry": huge}).status_code == 400

@@ -3,6 +3,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError
 
+from labeling import campaigns
+from labeling.models import Campaign
 from scoring.methods.registry import TASKS
 from scoring.runs import SCORE_TASK, current_run, scoring_title
 from socialrec.datasets.models import Dataset
@@ -30,6 +32,7 @@ class Command(BaseCommand):
 
             self.stderr.write("Generating a community", str)
             import_frames(dataset, generate().tables)
+            campaigns.start(Campaign(dataset=dataset, name="What are people talking about?"), manager=None)
         if not all(current_run(dataset, name) or task.needs(dataset.counts) for name, task in TASKS.items()):
             run_and_wait(SCORE_TASK, dataset, scoring_title(None), {"task": None, "method": None})
         serve_with_new_account(NAME, dataset, options)

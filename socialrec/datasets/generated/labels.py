@@ -15,7 +15,9 @@ CONFUSION = np.array([[0.88, 0.09, 0.03], [0.25, 0.55, 0.20], [0.005, 0.025, 0.9
 
 def field_votes(people: Population, document_fields: pd.DataFrame) -> pd.DataFrame:
     rng = people.stream("field votes")
-    chosen = document_fields.sample(people.sizes.voted_documents, random_state=rng).sort_index()
+    # Mixed documents are asked about more often, as in a campaign on the least certain, so that boundaries get votes.
+    doubt = np.where(document_fields["also"] == "", 1, 5)
+    chosen = document_fields.iloc[np.sort(np.argsort(rng.exponential(1 / doubt))[: people.sizes.voted_documents])]
     asked = pd.MultiIndex.from_product([VOTERS, TOPICS[:OFF_TOPIC]], names=["voter", "field"]).to_frame(index=False)
     votes = chosen.rename(columns={"field": "main"}).merge(asked, how="cross")
     truth = np.select([votes["field"] == votes["main"], votes["field"] == votes["also"]], [0, 1], 2)

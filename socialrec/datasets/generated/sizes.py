@@ -40,7 +40,7 @@ class Sizes:
             "items": items,
             "ratings": people * min(25, items // 5),
             "contacts": people * min(20, people // 10),
-            "voted_documents": min(150, posts // 4),
+            "voted_documents": min(200, posts // 4),
             "scorers": min(30, people // 5),
         }
         return cls(people=people, **(usual | chosen))
