@@ -24,6 +24,13 @@ def rank(attempt: Attempt) -> None:
     pipeline.rank_part(attempt)
 
 
+@job_task("scoring.evaluate")
+def evaluate(attempt: Attempt) -> dict[str, Any]:
+    from scoring.evaluation import job
+
+    return job.run(attempt)
+
+
 @app.task(name="scoring.rescore_due")
 def rescore_due() -> None:
     upkeep.rescore_due()
