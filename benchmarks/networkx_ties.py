@@ -40,7 +40,7 @@ class PlainAfpIh:
         return {pair: self._score(*pair) for pair in pairs}
 
     def _score(self, i: int, j: int) -> float:
-        interaction = _divide(self.strengths[i].get(j, 0), max(self.strengths[i].values(), default=0))
+        interaction = self.strengths[i].get(j, 0)
         common = _divide(len(set(self.friends[i]) & set(self.friends[j])), self.friends.out_degree(i))
         both_post = i in self.shares and j in self.shares
         similarity = max(0, self.largest_distance - self._distance(i, j)) if both_post else 0
@@ -72,7 +72,8 @@ class PlainAfpIh:
         for _, other, edge in edges:
             for place in edge["places"]:
                 strengths[other] += self.gammas[place[0]] * habit[edge["type"]] * preference[place] * edge["count"]
-        return strengths
+        largest = max(strengths.values(), default=0)
+        return {other: _divide(strength, largest) for other, strength in strengths.items()}
 
     def _post_shares(self, posts: list[list[Pair]]) -> dict[int, list[float]]:
         found = Counter(place for post in posts for place in post)

@@ -1,3 +1,10 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.friends import api
+
+VIEWS = {"tie": api.Tie, "suggestions": api.Suggestions, "search": api.Search, "feed": api.Feed, "network": api.Network}
+
+urlpatterns = [
+    path(f"datasets/<slug:dataset>/users/<api_id:person>/{name}/", view.as_view(), name=f"api-{name}")
+    for name, view in VIEWS.items()
+]

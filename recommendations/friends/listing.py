@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from recommendations.friends.links import friends_now
-from recommendations.friends.strength import entries_for
+from recommendations.friends.strength import best_first, entries_for
 from recommendations.friends.wording import tie_reasons
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason, reason
-from recommendations.records import Record, Records
+from recommendations.records import Record
 from scoring.methods.ties import TASK
 from scoring.packing import Entry
 
@@ -32,17 +32,11 @@ class FriendListing(Listing):
         # Past the stored depth, a new friend cannot be told from an old one who did not fit.
         if not added or len(ranked) >= TASK.depth:
             return kept
-        return sorted(kept + self._newcomers(person, added), key=lambda entry: -entry.score)
+        scored = entries_for(self.run, person.pk, list(added))
+        return best_first(kept + [replace(entry, evidence={**entry.evidence, "added": True}) for entry in scored])
 
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
         reasons = tie_reasons(entry.evidence)
         if "added" in entry.evidence:
             return [reason("new_friend", "A new friend since the last run."), *reasons]
         return reasons or [reason("friend", "A friend, with no interactions between them yet.")]
-
-    def _newcomers(self, person: Record, added: set[int]) -> list[Entry]:
-        people = Records("users")
-        people.load(added)
-        by_id = [one.pk for one in sorted(filter(None, people.values()), key=lambda one: one.id)]
-        found = entries_for(self.run, person.pk, by_id)
-        return [replace(entry, evidence={**entry.evidence, "added": True}) for entry in found]

@@ -1,3 +1,13 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.friends import views
+
+PERSON = "datasets/<slug:dataset>/people/<id:person>/"
+
+urlpatterns = [
+    path(f"{PERSON}friends/<id:friend>/", views.tie, name="person-tie"),
+    path(f"{PERSON}suggestions/", views.suggestions, name="person-suggestions"),
+    path(f"{PERSON}search/", views.search, name="person-search"),
+    path(f"{PERSON}feed/", views.posts, name="person-feed"),
+    path(f"{PERSON}network/", views.network, name="person-network"),
+]

@@ -55,7 +55,7 @@ def test_every_pair_scores_as_in_the_plain_loops(name, options, seed):
 def test_the_first_ablation_weighs_every_field_alike(seed):
     data, fields = random_community(seed)
     plain = PlainAfpIh(data, fields, by_field=False).strengths
-    expected = [plain[i][j] / (max(plain[i].values()) or 1) for i, j in zip(*all_pairs(data), strict=True)]
+    expected = [plain[i].get(j, 0) for i, j in zip(*all_pairs(data), strict=True)]
     assert fit("afp-ih-1", data, fields).parts(*all_pairs(data))[:, 0] == pytest.approx(expected)
 
 

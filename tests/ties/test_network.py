@@ -14,6 +14,7 @@ def test_row_products_equal_dense_ones_however_they_are_cut_into_blocks(seed, bl
     dense = random.random((9, 13)) * (random.random((9, 13)) < random.random((9, 1)) ** 2)
     first, second = random.integers(9, size=(2, pairs))
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(network, "BLOCK", block)
+        patch.setattr(network, "DENSE_CELLS", block)
+        patch.setattr(network, "LONG_ROW", 2)
         found = network.row_products(sparse.csr_array(dense), first, second)
     assert found == pytest.approx((dense[first] * dense[second]).sum(axis=1))

@@ -20,6 +20,14 @@ TASK = Task(
     needs=_needs,
     entries=(
         MethodEntry(
+            "auto",
+            "auto.Auto",
+            "auto",
+            "Auto",
+            "Interactions both ways, allowing for tastes and habits, with attention and shared circles.",
+            upstream="auto",
+        ),
+        MethodEntry(
             "afp-ih",
             "afp_ih.AfpIh",
             "published",

@@ -18,6 +18,7 @@ from scoring.methods.ties.interaction import Activity, interaction_strength, rel
 from scoring.methods.ties.network import Network
 from scoring.methods.ties.regions import Region, three_way
 from scoring.methods.ties.similarity import FieldShares, Similarity
+from scoring.methods.ties.tally import Tally
 
 PARTS = ("interaction_strength", "common_friend_rate", "post_similarity")
 Weight = Annotated[float, Field(ge=0, le=1)]
@@ -49,11 +50,16 @@ class AfpIh(TieMethod):
 
     @classmethod
     def fit(cls, data: Community, params: Params, context: base.Context) -> Self:
-        network, regions = Network.of(data), cls.regions(data, context.upstream.get("fields"))
+        network, fields = Network.of(data), context.upstream.get("fields")
+        activity, regions = Activity.of(data, network.counts), cls.regions(data, fields)
         context.progress(0.3, "Weighing interactions")
-        strength = interaction_strength(Activity.of(data, network.counts), regions, cls.by_field, cls.by_habit)
-        weights = dict(zip(PARTS, params.weights, strict=True))
-        return cls(network, weights, relative(strength), cls.post_similarity(data, regions, network, context))
+        return cls(
+            network,
+            Tally.of(activity, fields),
+            dict(zip(PARTS, params.weights, strict=True)),
+            relative(interaction_strength(activity, regions, cls.by_field, cls.by_habit)),
+            cls.post_similarity(data, regions, network, context),
+        )
 
     @staticmethod
     def post_similarity(data: Community, regions: list[Region], network: Network, context: base.Context) -> Similarity:

@@ -10,6 +10,7 @@ from scoring.methods.arithmetic import entries
 from scoring.methods.base import Ranker
 from scoring.methods.lists import Lists
 from scoring.methods.ties.network import Network, row_products, rows_of
+from scoring.methods.ties.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Pairs:
 @dataclass(frozen=True)
 class TieMethod(Ranker):
     network: Network
+    tally: Tally
     weights: dict[str, float]  # by signal; none is negative
 
     @abstractmethod

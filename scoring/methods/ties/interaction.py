@@ -9,6 +9,7 @@ from scipy import sparse
 
 from scoring.methods.arithmetic import ratio
 from scoring.methods.community import Community
+from scoring.methods.fields.placement import Placement
 from scoring.methods.ties.network import row_maxima, rows_of, with_values
 from scoring.methods.ties.regions import Region
 
@@ -21,7 +22,8 @@ class Activity:
     kept: np.ndarray  # which rows of the table these are
     user: np.ndarray
     pair: np.ndarray
-    type: np.ndarray
+    type: np.ndarray  # a position in `type_names`
+    type_names: list[str]
     document: np.ndarray  # one past the last document, for an interaction with none
     count: np.ndarray
 
@@ -32,7 +34,8 @@ class Activity:
         user, other, count = (table[name].to_numpy()[kept] for name in ("user", "to_user", "count"))
         pair = np.unique(user.astype(np.int64) * data.n_users + other, return_inverse=True)[1]
         document = data.interaction_documents[kept] % (len(data.documents) + 1)
-        return cls(counts, kept, user, pair, pd.factorize(table["type"])[0][kept], document, count.astype(float))
+        types, names = pd.factorize(table["type"])
+        return cls(counts, kept, user, pair, types[kept], names.tolist(), document, count.astype(float))
 
     def per_pair(self, values: np.ndarray) -> sparse.csr_array:
         """The sum of `values`, given by row, for each pair."""
@@ -42,6 +45,14 @@ class Activity:
         """The sum of `values`, given by row, over each pair's interactions in this region of each field."""
         shape = (self.pairs.nnz, region.members.shape[0])
         return sparse.csr_array((values, (self.pair, self.document)), shape=shape) @ region.members
+
+    def topics(self, fields: Placement | None) -> np.ndarray:
+        """Each row's best field. After the fields come two more topics: being in none, and having no document."""
+        if fields is None:
+            return np.zeros_like(self.user)
+        off_topic = len(fields.names)
+        best = np.where(fields.regions.any(axis=1), fields.scores.argmax(axis=1), off_topic)
+        return np.append(best, off_topic + 1)[self.document]
 
     def alike(self, kinds: np.ndarray) -> np.ndarray:
         """By row, how many interactions of the same kind its user began."""

@@ -11,8 +11,8 @@ from scipy import sparse
 
 from scoring.methods.community import Community
 
-# The numbers that `row_products` holds at once: few enough to stay in the processor's cache.
-BLOCK = 1 << 20
+DENSE_CELLS = 1 << 20  # the most that `row_products` holds at once
+LONG_ROW = 500
 
 
 @dataclass(frozen=True)
@@ -62,27 +62,27 @@ def row_maxima(users: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:
 def row_products(matrix: sparse.csr_array, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """`matrix[first[k]] @ matrix[second[k]]` for each k.
 
-    A pair costs only the length of its shorter row, whose entries are looked up in a dense copy of the longer one. So
-    someone with a million followers is no dearer to compare with than anybody else.
+    One row of a pair is held as a dense copy, in which the other's entries are looked up. That is the first, which many
+    pairs share, unless the second is far longer: so a friend with a million followers costs no more than any other.
     """
     lengths, width = np.diff(matrix.indptr), matrix.shape[1]
-    swapped = lengths[first] < lengths[second]
-    longer, shorter = np.where(swapped, second, first), np.where(swapped, first, second)
-    order = np.argsort(longer, kind="stable")
-    order = order[lengths[shorter[order]] > 0]
-    longer, shorter = longer[order], shorter[order]
-    slots = np.cumsum(np.diff(longer, prepend=-1) > 0) - 1
-    height = max(1, BLOCK // max(1, width))
-    blocks = slots // height + np.cumsum(lengths[shorter]) // BLOCK
+    swapped = lengths[second] > lengths[first] + LONG_ROW
+    held, sought = np.where(swapped, second, first), np.where(swapped, first, second)
+    order = np.argsort(held, kind="stable")
+    held, sought = held[order], sought[order]
+    is_new = np.diff(held, prepend=-1) > 0
+    slots, height = np.cumsum(is_new) - 1, max(1, min(DENSE_CELLS // max(1, width), int(is_new.sum())))
+    blocks = slots // height + np.cumsum(lengths[sought]) // DENSE_CELLS
     products, dense = np.zeros(len(first)), np.zeros(height * width)
     for start, end in pairwise(np.flatnonzero(np.diff(blocks, prepend=-1, append=-1))):
-        held = matrix[np.unique(longer[start:end])]
-        cells = rows_of(held) * width + held.indices
-        dense[cells] = held.data
-        sought = matrix[shorter[start:end]]
-        offsets = ((slots[start:end] - slots[start]) * width).astype(sought.indices.dtype)
-        columns = sought.indices + np.repeat(offsets, np.diff(sought.indptr))
-        shifted = sparse.csr_array((sought.data, columns, sought.indptr), shape=(end - start, len(dense)))
-        products[order[start:end]] = shifted @ dense
+        rows = matrix[np.unique(held[start:end])]
+        cells = rows_of(rows) * width + rows.indices
+        dense[cells] = rows.data
+        rows = matrix[sought[start:end]]
+        offsets = ((slots[start:end] - slots[start]) * width).astype(rows.indices.dtype)
+        columns = rows.indices + np.repeat(offsets, np.diff(rows.indptr))
+        products[order[start:end]] = (
+            sparse.csr_array((rows.data, columns, rows.indptr), (end - start, len(dense))) @ dense
+        )
         dense[cells] = 0
     return products

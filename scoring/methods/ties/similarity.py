@@ -40,9 +40,9 @@ class FieldShares:
         return similarity * (self.has_posts[users] & self.has_posts[others])
 
     def _distances(self, users: np.ndarray, others: np.ndarray) -> np.ndarray:
-        distances = np.zeros(len(users))
+        distances, users, others = np.zeros(len(users)), users.astype(np.intp), others.astype(np.intp)
         for gamma, fields in zip(self.gammas, self.shares, strict=True):
-            distances += gamma * np.sqrt(sum((share[users] - share[others]) ** 2 for share in fields))
+            distances += gamma * np.sqrt(sum((share.take(users) - share.take(others)) ** 2 for share in fields))
         return distances
 
 

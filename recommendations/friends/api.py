@@ -1,0 +1,104 @@
+"""The endpoints of one tie and of the four uses of tie strength."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import exceptions
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+
+from recommendations.api import asked_run, next_page
+from recommendations.friends import serializers
+from recommendations.friends.feed import feed
+from recommendations.friends.graph import graph
+from recommendations.friends.search import SearchListing
+from recommendations.friends.suggestions import SuggestionListing
+from recommendations.friends.why import why
+from recommendations.lists import ListReader, Page
+from recommendations.records import Record, find_person
+from scoring.models import Run
+from scoring.serializers import summarise
+from socialrec.accounts.access import DatasetApi
+
+
+class TieApi(DatasetApi):
+    """Finds the person and the run, and leaves the rest of the answer to `answer`."""
+
+    query: type[Serializer]
+    asked: dict[str, Any]
+
+    def get(self, request: Request, dataset: str, person: str) -> Response:
+        self.asked = self.query().run_validation({key: value for key, value in request.query_params.items() if value})
+        run, found = asked_run(self.dataset, "ties", self.asked), find_person(self.dataset, person)
+        if found is None:
+            raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
+        return Response({**self.answer(run, found), "run": summarise(run, self.dataset)})
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        raise NotImplementedError
+
+    @property
+    def window(self) -> tuple[int, int]:
+        return self.asked["limit"], self.asked["offset"]
+
+    def paged(self, run: Run, page: Page) -> dict[str, Any]:
+        return {"results": page.rows, "next": next_page(self.request, run, sum(self.window)) if page.has_more else None}
+
+
+@extend_schema(
+    summary="Why a tie is as strong as it is", parameters=[serializers.WhyQuery], responses=serializers.TieSerializer
+)
+class Tie(TieApi):
+    query = serializers.WhyQuery
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        return why(self.dataset, run, person, self.asked["friend"])
+
+
+@extend_schema(
+    summary="People whom a person may know",
+    parameters=[serializers.PagedQuery],
+    responses=serializers.PeoplePageSerializer,
+)
+class Suggestions(TieApi):
+    query = serializers.PagedQuery
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        return self.paged(run, ListReader(self.dataset, run, listing=SuggestionListing).page(person, *self.window))
+
+
+@extend_schema(
+    summary="Search for people, closest first",
+    parameters=[serializers.SearchQuery],
+    responses=serializers.PeoplePageSerializer,
+)
+class Search(TieApi):
+    query = serializers.SearchQuery
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        return self.paged(run, ListReader(self.dataset, run, self.asked, SearchListing).page(person, *self.window))
+
+
+@extend_schema(
+    summary="Friends' posts by tie strength and recency",
+    parameters=[serializers.FeedQuery],
+    responses=serializers.FeedPageSerializer,
+)
+class Feed(TieApi):
+    query = serializers.FeedQuery
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        return self.paged(run, feed(self.dataset, run, person, *self.window, self.asked["half_life"]))
+
+
+@extend_schema(
+    summary="A person's network, laid out for drawing",
+    parameters=[serializers.NetworkQuery],
+    responses=serializers.NetworkSerializer,
+)
+class Network(TieApi):
+    query = serializers.NetworkQuery
+
+    def answer(self, run: Run, person: Record) -> dict[str, Any]:
+        return graph(self.dataset, run, person, self.asked["limit"])

@@ -1,0 +1,74 @@
+"""A feed of friends' posts, by tie strength and recency."""
+
+import math
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.db.models import F, Window
+from django.db.models.functions import RowNumber
+
+from recommendations.friends.strength import shares_of_best
+from recommendations.lists import ListReader, Page
+from recommendations.reasons import reason
+from recommendations.records import Record
+from scoring.models import Run
+from socialrec.datasets.models import Dataset, Post
+
+HALF_LIFE_DAYS = 7
+MOST_FRIENDS = 500
+MOST_POSTS = 5000  # shared out evenly among the friends, each giving their newest
+
+
+class Recent(NamedTuple):
+    pk: int
+    key: str
+    author: int
+    time: datetime | None
+    place: int  # among the author's posts, from 1 for the newest
+
+
+def feed(dataset: Dataset, run: Run, person: Record, limit: int, offset: int, half_life: float) -> Page:
+    """Posts by `strength * 0.5 ** (age / half life)`, where the closest friend and the newest post both give 1."""
+    friends = ListReader(dataset, run).choose([person], MOST_FRIENDS)[0]
+    strengths = shares_of_best([entry.score for entry, _ in friends])
+    authors = {record.pk: (record, strengths[place], place + 1) for place, (_, record) in enumerate(friends)}
+    posts = _newest_posts(dataset, list(authors))
+    # Logarithms keep old posts in order where their scores would all round to 0.
+    worth = {
+        post: math.log2(authors[post.author][1]) - age for post, age in zip(posts, _ages(posts, half_life), strict=True)
+    }
+    shown = sorted(posts, key=lambda post: (-worth[post], post.key))[offset : offset + limit]
+    texts = dict(Post.objects.filter(pk__in=[post.pk for post in shown]).values_list("pk", "text"))
+
+    def row(rank: int, post: Recent) -> dict[str, Any]:
+        author, strength, place = authors[post.author]
+        closest = f"{ordinal(place)} closest" if place > 1 else "closest"
+        return {
+            "id": post.key,
+            "rank": rank,
+            "score": 2 ** worth[post],
+            "text": texts.get(post.pk, ""),
+            "time": post.time,
+            "author": {"id": author.id, "name": author.name},
+            "strength": strength,
+            "reasons": [reason("friend", f"From their {closest} friend.")],
+        }
+
+    return Page([row(*ranked) for ranked in enumerate(shown, offset + 1)], len(posts) > offset + limit)
+
+
+def _newest_posts(dataset: Dataset, authors: list[int]) -> list[Recent]:
+    place = Window(RowNumber(), partition_by="user", order_by=[F("time").desc(nulls_last=True), "key"])
+    posts = Post.objects.of(dataset).filter(user__in=authors).annotate(place=place)
+    newest = posts.filter(place__lte=MOST_POSTS // max(1, len(authors)))
+    return list(map(Recent._make, newest.values_list("pk", "key", "user", "time", "place")))
+
+
+def _ages(posts: list[Recent], half_life: float) -> Iterator[float]:
+    """In half lives. Posts with no time follow the oldest, one half life apart per author, so nobody floods the feed."""
+    times = [post.time for post in posts if post.time]
+    newest, unit = max(times, default=datetime.min), timedelta(days=half_life)
+    oldest = (newest - min(times)) / unit if times else -1
+    return ((newest - post.time) / unit if post.time else oldest + post.place for post in posts)

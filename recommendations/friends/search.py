@@ -1,0 +1,43 @@
+"""People search, ordered by closeness to the searcher."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+
+from recommendations.friends.links import friends_now
+from recommendations.friends.strength import best_first, entries_for
+from recommendations.friends.suggestions import nearby
+from recommendations.friends.wording import tie_reasons
+from recommendations.listing import Listing
+from recommendations.pages.search import matching
+from recommendations.reasons import Names, Reason, reason
+from recommendations.records import Record
+from scoring.packing import Entry
+from socialrec.datasets.models import Person
+
+# If more people match, only those near the searcher are scored, and the rest follow in order of id.
+MOST_SCORED = 1000
+
+
+class SearchListing(Listing):
+    filter_names = {"q": "Words of a name or an id."}
+
+    def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
+        self._friends = friends_now(self.dataset, [person.pk for person in people])
+        found = matching(Person.objects.of(self.dataset), self.filters["q"], "name", "key")
+        self._matches = list(found.values_list("pk", flat=True))
+        return {}
+
+    def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
+        scored = self._matches
+        if len(scored) > MOST_SCORED:
+            friends = self._friends[person.pk]
+            near = friends.union(entry.candidate for entry in nearby(self.dataset, self.run, person, friends))
+            scored = [match for match in scored if match in near]
+        rest = (Entry(match, 0.0, {}, fallback=True) for match in self._matches)
+        ranked = best_first(entries_for(self.run, person.pk, scored))
+        ranked.sort(key=lambda entry: (-entry.score, entry.candidate not in self._friends[person.pk]))
+        return chain(ranked, rest)
+
+    def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
+        friend = [reason("friend", "A friend.")] if candidate.pk in self._friends[person.pk] else []
+        return friend + tie_reasons(entry.evidence) or [reason("name", "The name matches; no close link was found.")]

@@ -1,0 +1,65 @@
+"""People you may know: those close to one's close friends, and those one is already in touch with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+
+from recommendations import records
+from recommendations.friends.links import CONTACTS, friends_now
+from recommendations.friends.strength import best_first, entries_for, shares_of_best
+from recommendations.friends.wording import interaction_reasons
+from recommendations.listing import Listing
+from recommendations.lists import ListReader
+from recommendations.reasons import Names, Reason, reason, some_of
+from recommendations.records import Record
+from scoring.models import Run
+from scoring.packing import Entry
+from socialrec.datasets.models import Dataset
+
+# How many of the closest friends are followed, and how many of theirs.
+BREADTH = 50
+NAMED = 3
+
+
+def nearby(dataset: Dataset, run: Run, person: Record, friends: set[int]) -> list[Entry]:
+    """Those who are not `friends`, by `strength(i, j) + sum over friends k of strength(i, k) * share(k, j)`.
+
+    `share` is the part of k's tie strength that goes to j, so a friend who knows everybody says little about anyone.
+    """
+    reader = ListReader(dataset, run)
+    closest = reader.choose([person], BREADTH)[0]
+    strengths = shares_of_best([entry.score for entry, _ in closest])
+    paths: defaultdict[int, dict[int, float]] = defaultdict(dict)
+    onward = reader.choose([friend for _, friend in closest], BREADTH)
+    for (first, _), strength, theirs in zip(closest, strengths, onward, strict=True):
+        steps = shares_of_best([entry.score for entry, _ in theirs])
+        total = sum(steps)
+        for (second, _), step in zip(theirs, steps, strict=True):
+            paths[second.candidate][first.candidate] = strength * step / total
+
+    contacts = records.pairs(dataset, [person.pk], *CONTACTS)[person.pk] - friends - {person.pk}
+    direct = {entry.candidate: entry for entry in entries_for(run, person.pk, list(contacts))} if contacts else {}
+    best = max((entry.score for entry in [*direct.values(), *(entry for entry, _ in closest)]), default=0) or 1
+    found = []
+    for other in (paths.keys() | contacts) - friends - {person.pk}:
+        own, via = direct.get(other, Entry(other, 0, {})), paths[other]
+        evidence = {**own.evidence, "via": sorted(via, key=via.__getitem__, reverse=True)[:NAMED], "paths": len(via)}
+        found.append(Entry(other, own.score / best + sum(via.values()), evidence))
+    return found
+
+
+class SuggestionListing(Listing):
+    people_evidence = ("via",)
+
+    def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
+        self._friends = friends_now(self.dataset, [person.pk for person in people])
+        return {}
+
+    def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
+        return best_first(nearby(self.dataset, self.run, person, self._friends[person.pk]))
+
+    def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
+        reasons = interaction_reasons(entry.evidence)
+        if paths := entry.evidence["paths"]:
+            named = names.people(entry.evidence["via"])
+            reasons.append(reason("through_friends", f"Known through {some_of(named, paths, 'friend')}.", named))
+        return reasons or [reason("new_contact", "They have interacted since the last run.")]

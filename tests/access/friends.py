@@ -1,0 +1,9 @@
+from socialrec.datasets.models import Person
+from tests.access.rules import READERS
+
+USES = ["tie", "suggestions", "search", "feed", "network"]
+RULES = {f"{prefix}-{use}": READERS for prefix in ("person", "api") for use in USES}
+
+
+def arguments(dataset):
+    return {"friend": Person.objects.of(dataset).filter(active=True).latest("key").key}
