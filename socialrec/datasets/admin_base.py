@@ -4,18 +4,17 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
-from django.contrib import admin, messages
+from django.contrib import admin
 from django.contrib.admin.utils import unquote
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
 
-from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset, Row, key_fields
 from socialrec.datasets.revisions import sole_writer
 from socialrec.datasets.snapshots import snapshot
+from socialrec.datasets.tables import tables
 from socialrec.datasets.writing import changing
 
 COUNTED_ROWS = 10_000
@@ -56,6 +55,10 @@ class RowForm(ModelForm):
         for name, value in list(self.cleaned_data.items()):
             if isinstance(value, Row) and dataset and (value.dataset != dataset or value.revision > dataset.revision):
                 self.add_error(name, f"{value} is not in the dataset {dataset}.")
+        table = next(table for table in tables().values() if isinstance(self.instance, table.model))
+        first, second = (self.cleaned_data.get(name) for name in table.key) if table.links_people else (None, None)
+        if first and first == second:
+            self.add_error(table.key[1], "Choose two different people.")
         return self.cleaned_data
 
 
@@ -113,22 +116,13 @@ class RowAdmin(QuickAdmin):
         for row in rows:
             self.delete_model(request, row)
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        try:
-            return super().changelist_view(request, extra_context)
-        except DatasetBusy as busy:
-            return _try_later(request, busy)
-
     def _guarded(
         self, view: Callable[..., HttpResponse], request: HttpRequest, object_id: Any, *args: Any, **kwargs: Any
     ) -> HttpResponse:
         """Django opens a transaction around these views, which on SQLite would hold up the import that we wait for."""
         dataset = self._dataset_to_change(request, object_id)
-        try:
-            with sole_writer(dataset) if dataset else snapshot():
-                return view(request, object_id, *args, **kwargs)
-        except DatasetBusy as busy:
-            return _try_later(request, busy)
+        with sole_writer(dataset) if dataset else snapshot():
+            return view(request, object_id, *args, **kwargs)
 
     def _dataset_to_change(self, request: HttpRequest, object_id: Any) -> Dataset | None:
         if request.method != "POST":
@@ -137,8 +131,3 @@ class RowAdmin(QuickAdmin):
             return getattr(self.get_object(request, unquote(object_id)), "dataset", None)
         chosen = request.POST.get("dataset", "")
         return Dataset.objects.filter(pk=chosen).first() if chosen.isdecimal() else None
-
-
-def _try_later(request: HttpRequest, busy: DatasetBusy) -> HttpResponse:
-    messages.error(request, f"Nothing was saved. {busy}")
-    return redirect(request.get_full_path())

@@ -11,7 +11,7 @@ urlpatterns = [
     path(DATASET, datasets.DatasetDetail.as_view(), name="api-dataset"),
     path(f"{DATASET}export/", datasets.Export.as_view(), name="api-export"),
     path(f"{DATASET}imports/", imports.ImportList.as_view(), name="api-imports"),
-    path(f"{DATASET}imports/<int:job>/", imports.ImportDetail.as_view(), name="api-import"),
-    path(f"{DATASET}imports/<int:job>/bad-rows/", imports.BadRows.as_view(), name="api-import-bad-rows"),
+    path(f"{DATASET}imports/<int:import_job>/", imports.ImportDetail.as_view(), name="api-import"),
+    path(f"{DATASET}imports/<int:import_job>/bad-rows/", imports.BadRows.as_view(), name="api-import-bad-rows"),
     *(path(f"{DATASET}{kind}/", table_view(table), name=f"api-table-{kind}") for kind, table in tables().items()),
 ]

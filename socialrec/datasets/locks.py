@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from django.core.management.base import CommandError
 from django.db import connection
 from filelock import FileLock, Timeout
 
@@ -14,7 +15,7 @@ PATIENCE_SECONDS = 5.0
 ADVISORY_CLASS = 0x736F6372  # sets our advisory locks apart from any others in the database
 
 
-class DatasetBusy(Exception):
+class DatasetBusy(CommandError):
     """Another writer, most likely an import, holds the dataset."""
 
 

@@ -6,7 +6,7 @@ number is raised. So rows are always read through `Model.objects.of(dataset)`.
 
 from typing import Any, Self, TypeVar
 
-from django.core.validators import MinValueValidator
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 ID_LENGTH = 255
@@ -22,7 +22,10 @@ class Dataset(models.Model):
     generated = models.BooleanField(default=False, help_text="The data was generated, and describes no real people.")
     reasons_name_people = models.BooleanField(default=True, help_text="When off, reasons give counts, not names.")
     rescore_hours = models.PositiveIntegerField(
-        null=True, blank=True, help_text="Score again this often, if the data has changed. Empty means never."
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(24 * 365)],
+        help_text="Score again this often, if the data has changed. Empty means never.",
     )
 
     class Meta:

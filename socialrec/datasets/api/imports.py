@@ -51,6 +51,8 @@ class ImportSerializer(FileChoicesSerializer):
 
 
 class ImportApi(JobApi):
+    lookup_url_kwarg = "import_job"
+
     def get_queryset(self) -> QuerySet[Job]:
         return import_jobs(self.dataset)
 

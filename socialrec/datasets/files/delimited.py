@@ -48,6 +48,8 @@ class DelimitedSheet(GridSheet):
         lines = [line[:SNIFFED_CHARACTERS] for line in self._first_lines if not line.startswith(COMMENT_MARKS)]
         if single_column or not lines:
             return ","
+        if self._first_lines[0].startswith("%"):  # KONECT, whose files mix tabs and spaces
+            return SPACES
         sample = "\n".join(" ".join(filter(None, line.replace("\x00", "").split(" "))) for line in lines)
         dialects = [SimpleDialect(mark, '"', "") for mark in [*DELIMITERS, SPACES] if mark in sample]
         scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)

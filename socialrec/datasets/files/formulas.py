@@ -5,10 +5,10 @@ Text that would run as a formula gets an apostrophe in front, which an import ta
 
 import pandas as pd
 
-FORMULA = r"\s*[=+\-@]|[\t\r]"
-PLAIN_NEGATIVE = r"-\d+"  # a spreadsheet shows this as it is
-WITH_NEEDLESS_ZERO = r"\d+\.0"  # what becomes of whole numbers in a column with gaps
-ROUNDED = r"\d[.,]\d+[eE]\+\d\d"  # what becomes of long numbers
+FORMULA = r"[ \n]*[=+\-@\t\r]"
+PLAIN_NEGATIVE = r"-[0-9]+"  # a spreadsheet shows this as it is
+WITH_NEEDLESS_ZERO = r"[0-9]+\.0"  # what becomes of whole numbers in a column with gaps
+ROUNDED = r"[0-9][.,][0-9]+[eE]\+[0-9][0-9]"  # what becomes of long numbers
 GUARDED = f"'*(?:{FORMULA}|(?:{WITH_NEEDLESS_ZERO}|{ROUNDED})$)"
 FORCED_TEXT = r'^="([^"]*)"$'  # how some programs keep the zeros of 007
 

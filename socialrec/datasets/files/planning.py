@@ -85,7 +85,7 @@ def _plan_sheet(sheet: Sheet, choices: Choices) -> Plan:
         return _failed(plan, refusal.faults[0], chosen.kind != SKIP and bool(table or stands_alone))
     layout = next((layout for layout in LAYOUTS if layout.fits(sheet)), None)
     if list(map(plain, headers)) == WECHAT_USERS:
-        table = table or tables()["users"]
+        table = told or tables()["users"]
     table = table or (table_fitting(headers) if stands_alone else None)
     if chosen.kind == SKIP:
         plan.skipped = "You chose to skip it."
@@ -133,5 +133,6 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
             if missing == ["type"]
             else f"Say which it is (--map HEADER={missing[0]})"
         )
-        return f"The column {' and '.join(missing)} is missing; the file has {found}. {fix}, or that there is no header (--no-header)."
+        fix += ", or that there is no header (--no-header)" * sheet.has_header
+        return f"The column {' and '.join(missing)} is missing; the file has {found}. {fix}."
     return ""

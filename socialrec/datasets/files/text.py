@@ -28,7 +28,8 @@ def text_blocks(file: File, encoding: str = "", size: int = BLOCK_BYTES) -> Iter
                 line += whole.count("\n") + 1
     except UnicodeError as error:
         line += error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
-        cause = f"This is not {getattr(error, 'encoding', encoding)} text. Save it as UTF-8, or name its encoding (--encoding)."
+        tried = getattr(error, "encoding", encoding)
+        cause = f"This is not {tried} text. Save it as UTF-8, or name its encoding (--encoding)."
         raise file.refused(cause, line) from error
     if rest:
         yield line, _without_marks(rest)

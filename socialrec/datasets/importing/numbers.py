@@ -6,9 +6,9 @@ import pyarrow.compute as pc
 
 from socialrec.datasets.importing.batches import Origin
 
-PLAIN = r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?"
+PLAIN = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 EITHER_WAY = r"[+-]?[1-9]\d{0,2}[.,]\d{3}"
-SPACED_GROUPS = "[+-]?\\d{1,3}([ '’\u00a0\u202f]\\d{3})+([.,]\\d+)?"
+SPACED_GROUPS = r"[+-]?\d{1,3}([ '’]\d{3})+([.,]\d+)?"
 OTHER_MARK = {".": ",", ",": "."}
 
 

@@ -1,5 +1,6 @@
 """Dates and times as people write them. One with no zone is taken as UTC."""
 
+import re
 import warnings
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -8,15 +9,18 @@ import dateutil.parser
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pandas.tseries.api import guess_datetime_format
 
 from socialrec.datasets.importing.batches import Origin
 
 TIME = "datetime64[us]"
 EARLIEST, LATEST = pd.Timestamp("1000-01-01"), pd.Timestamp("9999-01-01")
-NUMBER = r"-?\d{1,19}(\.\d+)?([eE]\+?\d{1,2})?"
+# With a capital E, a number is a spreadsheet's and has been rounded.
+NUMBER = r"-?[0-9]{1,19}(\.[0-9]+)?(e\+?[0-9]{1,2})?"
 COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?"
-YEAR_FIRST = r"^(\d{4})\s*[-/.年]\s*(\d\d?)\s*[-/.月]\s*(\d\d?)(?:日\s*|\.?\s+|\.?$)"
+YEAR_FIRST = r"^(\d{4}) *[-/.年] *(\d\d?) *[-/.月] *(\d\d?)(?:日 *|\.? +|\.?$)"
 YEAR_LAST = r"^(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)(?P<rest>|[ ,T].*)$"
+NO_SUCH_MONTH = re.compile(r"\d{4}-(1[3-9]|[2-9]\d)")  # dateutil would read 2024-13-01 as the 13th of January
 SPREADSHEET_EPOCH_DAYS = 25569  # 1970-01-01
 ZONES = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CDT": -5, "CET": 1, "CEST": 2, "JST": 9}
 
@@ -73,11 +77,23 @@ def _from_words(text: pd.Series, origin: Origin) -> pd.Series:
     distinct = text.drop_duplicates()
     iso = _year_to_front(distinct, origin).str.replace(YEAR_FIRST, r"\1-\2-\3 ", regex=True).str.strip()
     # Without this test, "now" and "today" would be read as the moment of the import.
-    times = pd.to_datetime(iso.where(iso.str.match(r"\d{4}")), format="ISO8601", utc=True, errors="coerce")
-    times = times.dt.tz_localize(None).astype(TIME)
+    times = _in_format(iso.where(iso.str.match(r"\d{4}")), "ISO8601")
+    if (rest := times.isna()).any() and (shared := _format_of(iso[rest].iloc[0])):
+        times[rest] = _in_format(iso[rest].mask(iso[rest].isin(["now", "today"])), shared)
     if (rest := times.isna()).any():
         times[rest] = pd.Series([_from_prose(value) for value in iso[rest]], iso.index[rest], TIME)
     return pd.Series(times.to_numpy()[pd.Index(distinct).get_indexer(text)], text.index)
+
+
+def _in_format(text: pd.Series, form: str) -> pd.Series:
+    return pd.to_datetime(text, format=form, utc=True, errors="coerce").dt.tz_localize(None).astype(TIME)
+
+
+def _format_of(text: str) -> str | None:
+    """A format that most of the column may share, if it leaves no doubt. Reading by it is thirty times faster."""
+    with warnings.catch_warnings(action="ignore"):
+        form = guess_datetime_format(text) if _from_prose(text) else None
+    return form if form and re.match(r"%Y-?%m|(?=.*%Y)(?=.*%d).*%[bB]", form) else None
 
 
 def _year_to_front(text: pd.Series, origin: Origin) -> pd.Series:
@@ -100,18 +116,12 @@ def _year_to_front(text: pd.Series, origin: Origin) -> pd.Series:
 
 def _from_prose(text: str) -> datetime | None:
     """Read "3 March 2024, 5 pm" and its like. A part of the date that is left out is never filled in."""
-    if len(text) > 80 or (text[:5].rstrip("-").isdigit() and text[4:5] == "-" and not _has_month(text)):
+    if len(text) > 80 or NO_SUCH_MONTH.match(text):
         return None
     zones = {name: hours * 3600 for name, hours in ZONES.items()}
     try:
         with warnings.catch_warnings(action="error"):  # an unknown zone is only a warning
-            one, other = (dateutil.parser.parse(text, datetime(n, n, n), tzinfos=zones) for n in (1, 3))
+            one, other = (dateutil.parser.parse(text, default=datetime(2000 + n, n, n), tzinfos=zones) for n in (1, 3))
         return None if one != other else one.astimezone(UTC).replace(tzinfo=None) if one.tzinfo else one
     except (ValueError, ArithmeticError, Warning):
         return None
-
-
-def _has_month(text: str) -> bool:
-    """dateutil would quietly read 2024-13-01 as the 13th of January."""
-    month = text.split("-")[1]
-    return not month.isdecimal() or int(month) <= 12

@@ -32,7 +32,7 @@ def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[
         stripped = text.str.strip()
         return parse_text(text.where(stripped != "", "") if field.name == "text" else stripped)
     if isinstance(field, models.DateTimeField):
-        text = text.str.strip()
+        text = _plain(text)
         times = parse_times(text, origin)
         unread = times.isna() & (text != "")
         if unread.any():
@@ -40,7 +40,7 @@ def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[
         return times, [(unread, "{} is not a date or time. Write it like 2024-12-31 23:59.")]
     # Other columns repeat a few values many times, so each spelling is read once.
     codes, _ = text.factorize()
-    distinct = text[~pd.Index(codes).duplicated()].str.strip()
+    distinct = _plain(text[~pd.Index(codes).duplicated()])
     values, checks = _parse_spellings(distinct.mask(distinct.str.lower().isin(MISSING), ""), field, origin)
     return values.take(codes).set_axis(text.index), [
         (failing.take(codes).set_axis(text.index), cause) for failing, cause in checks if failing.any()
@@ -53,6 +53,11 @@ def parse_text(text: pd.Series, longest: int = limits.FIELD_CHARACTERS) -> tuple
         checks.append((text.str.contains("\x00", regex=False), "{} holds a NUL character, which cannot be stored."))
         text = text.str.replace("\r\n?", "\n", regex=True)
     return text, checks
+
+
+def _plain(text: pd.Series) -> pd.Series:
+    """With ordinary digits and spaces in place of full-width and non-breaking ones."""
+    return (text if text.str.isascii().all() else text.str.normalize("NFKC")).str.strip()
 
 
 def _parse_spellings(text: pd.Series, field: models.Field, origin: Origin) -> tuple[pd.Series, Checks]:

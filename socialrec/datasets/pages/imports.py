@@ -41,8 +41,8 @@ def choose_files(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 
 
 @dataset_page(Role.MANAGER)
-def result(request: DatasetRequest, dataset: Dataset, job: int) -> HttpResponse:
-    found = get_object_or_404(import_jobs(dataset), pk=job)
+def result(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpResponse:
+    found = get_object_or_404(import_jobs(dataset), pk=import_job)
     upload, choices = upload_of(found), Choices.from_json(found.params["choices"])
     report = Report.from_json(found.result) if found.result else Report()
     question = next((fault for fault in report.faults if fault.asks), None)
@@ -69,5 +69,5 @@ def result(request: DatasetRequest, dataset: Dataset, job: int) -> HttpResponse:
 
 
 @dataset_page(Role.MANAGER)
-def bad_rows(request: DatasetRequest, dataset: Dataset, job: int) -> HttpResponseBase:
-    return bad_rows_response(get_object_or_404(import_jobs(dataset), pk=job))
+def bad_rows(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpResponseBase:
+    return bad_rows_response(get_object_or_404(import_jobs(dataset), pk=import_job))

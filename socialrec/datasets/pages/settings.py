@@ -12,7 +12,6 @@ from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.deleting import start_deleting
 from socialrec.datasets.downloads import export_response
 from socialrec.datasets.erasing import erase_person
-from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset, Person
 from socialrec.datasets.tables import tables
 
@@ -66,13 +65,9 @@ def export(request: DatasetRequest, dataset: Dataset) -> HttpResponseBase:
 def erase(request: DatasetRequest, dataset: Dataset, person: str) -> HttpResponse:
     found = get_object_or_404(Person.objects.of(dataset), key=person)
     if request.method == "POST":
-        try:
-            erase_person(dataset, found)
-        except DatasetBusy as busy:
-            messages.error(request, str(busy))
-        else:
-            messages.success(request, "The person was erased.")
-            return redirect("dataset-settings", dataset.name)
+        erase_person(dataset, found)
+        messages.success(request, "The person was erased.")
+        return redirect("dataset-settings", dataset.name)
     return render(request, "datasets/erase.html", {"dataset": dataset, "person": found})
 
 
@@ -80,11 +75,7 @@ def erase(request: DatasetRequest, dataset: Dataset, person: str) -> HttpRespons
 def delete(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     form = DeleteForm(dataset, request.POST if request.method == "POST" else None)
     if form.is_valid():
-        try:
-            job = start_deleting(dataset, request.user)
-        except DatasetBusy as busy:
-            form.add_error(None, str(busy))
-        else:
-            messages.success(request, f"{dataset} is being deleted." if job else f"{dataset} was deleted.")
-            return redirect("datasets")
+        job = start_deleting(dataset, request.user)
+        messages.success(request, f"{dataset} is being deleted." if job else f"{dataset} was deleted.")
+        return redirect("datasets")
     return render(request, "datasets/delete.html", {"dataset": dataset, "form": form})

@@ -1,0 +1,152 @@
+"""A file as people really save it gives the same rows as a clean one."""
+
+import csv
+import gzip
+import io
+from datetime import datetime
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from socialrec.datasets.files.delimited import DelimitedSheet
+from socialrec.datasets.files.finding import File
+from socialrec.datasets.files.pairs import read_pairs
+from socialrec.datasets.importing.report import ImportRefused
+from tests.data.samples import json_lines, tarred, utc, workbook, zipped
+
+CLEAN = "user,item,rating,time\n007,7,4.5,2024-12-31\nNA,12,3,2024-01-02\n"
+RATINGS = [("007", "7", 4.5, utc(2024, 12, 31)), ("NA", "12", 3, utc(2024, 1, 2))]
+RECORDS = json_lines(
+    {"user": "007", "item": 7, "rating": 4.5, "time": "2024-12-31"},
+    {"time": 1704153600, "user": "NA", "item": 12, "rating": 3},
+)
+CELLS = [["User", "Item", "Rating", "Time"], ["007", 7.0, 4.5, datetime(2024, 12, 31)], ["NA", 12, 3, "2024-01-02"]]
+FORMS = {
+    "clean": ("ratings.csv", CLEAN),
+    "tabs": ("ratings.tsv", CLEAN.replace(",", "\t")),
+    "spaces": ("ratings.txt", CLEAN.replace(",", "  ")),
+    "no header": ("ratings.csv", CLEAN.partition("\n")[2]),
+    "json lines": ("ratings.jsonl", RECORDS),
+    "workbook named for the table": ("Ratings.xlsx", workbook(Sheet1=CELLS)),
+    "sheet named for the table": ("book.xlsx", workbook(About=[["Notes"]], Ratings=[["Our ratings"], [], *CELLS])),
+    "gzipped": ("ratings.csv.gz", gzip.compress(CLEAN.encode())),
+    "gzipped json lines": ("ratings.jsonl.gz", gzip.compress(RECORDS.encode())),
+    "gzipped workbook": ("ratings.xlsx.gz", gzip.compress(workbook(Sheet1=CELLS))),
+    "zipped": ("all.zip", zipped({"data/ratings.csv": CLEAN, "__MACOSX/data/._ratings.csv": b"\x00\x05"})),
+    "zipped workbook": ("all.zip", zipped({"ratings.xlsx": workbook(Sheet1=CELLS)})),
+    "zipped and gzipped": ("all.zip", zipped({"ratings.csv.gz": gzip.compress(CLEAN.encode())})),
+    "tar": ("all.tar.bz2", tarred({"data/ratings.csv": CLEAN})),
+    "byte-order mark": ("ratings.csv", CLEAN.encode("utf-8-sig")),
+    "utf-16": ("ratings.csv", CLEAN.encode("utf-16")),
+    "crlf": ("ratings.csv", CLEAN.replace("\n", "\r\n")),
+    "bare cr": ("ratings.csv", CLEAN.replace("\n", "\r")),
+    "decimal commas": ("ratings.csv", CLEAN.replace(",", ";").replace(".", ",")),
+    "other headers": ("ratings.csv", CLEAN.replace("user,item,rating,time", " User ID ,movieId,RATING,Timestamp")),
+    "title": ("ratings.csv", "Ratings by user and item,,,\nExported,2025-01-01\n\n" + CLEAN),
+    "empty rows": ("ratings.csv", "\n" + CLEAN.replace("\n", "\n\n,,,\n")),
+    "all quoted": ("ratings.csv", '"' + CLEAN.strip().replace(",", '","').replace("\n", '"\n"') + '"'),
+    "padded": ("ratings.csv", CLEAN.replace(",", " , ")),
+    "trailing separators": ("ratings.csv", CLEAN.replace("\n", ",\n")),
+    "two files joined": ("ratings.csv", CLEAN.replace("NA", "\ufeffuser,item,rating,time\nNA")),
+    "ids from a spreadsheet": ("ratings.csv", CLEAN.replace(",7,", ",7.0,").replace(",12,", ",12.0,")),
+    "ids forced to text": ("ratings.csv", CLEAN.replace("007", '="007"')),
+    "downloaded twice": ("Ratings (2).csv", CLEAN),
+    "known by its columns": ("export.csv", CLEAN),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_form_gives_the_same_ratings(load, stored, form):
+    load(dict([FORMS[form]]))
+    assert stored("ratings", "user item rating time") == RATINGS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [("gbk", ["张三", "李四"]), ("cp1252", ["José Müller", "Zoë “Z”"]), ("utf-16-le", ["张三", "Zoë"])],
+)
+def test_the_encoding_is_recognised(load, stored, encoding, names):
+    load({"users.csv": f"id,name\n1,{names[0]}\n2,{names[1]}\n".encode(encoding)})
+    assert stored("users", "name") == [(name,) for name in names]
+
+
+def test_an_encoding_that_shows_only_late_in_the_file_is_recognised():
+    content = ("id,name\n" + "1,plain\n" * 500 + "2,今天去吃火锅\n").encode("gbk")
+    assert [*sheet_of(content).rows(1024)][-1].cells["name"].iloc[-1] == "今天去吃火锅"
+
+
+def test_line_breaks_inside_quotes_are_kept(load, stored):
+    load({"posts.csv": 'id,user,text\r\n1,a,"one, ""two""\r\n\r\nthree"\r\n2,a, as it is \r\n'})
+    assert stored("posts", "text") == [('one, "two"\n\nthree',), (" as it is ",)]
+
+
+def test_quotes_in_a_file_that_never_quotes_are_text(load, stored):
+    load({"items.tsv": 'id\tname\n1\t"Weird Al" Yankovic\n2\t12" single\n3\t"Open\n'})
+    assert stored("items", "name") == [('"Weird Al" Yankovic',), ('12" single',), ('"Open',)]
+
+
+def test_data_that_looks_like_a_header_stays_data(load, stored):
+    load({"users.csv": "ID,Team Role,Side\nann,member,author\nbob,owner,sender\n"})
+    assert stored("users", "id team_role side") == [("ann", "member", "author"), ("bob", "owner", "sender")]
+
+
+def test_a_long_number_in_json_keeps_its_digits(load, stored):
+    load({"users.jsonl": '{"id": 123456789012345678901234567890, "likes": ["a", "b"]}\n'})
+    assert stored("users", "id likes") == [("123456789012345678901234567890", "a|b")]
+
+
+def test_the_user_can_correct_the_mapping(load, stored):
+    load(
+        {"log.csv": "who,what,score,mark\na,x,99,4\n"},
+        "--as=ratings",
+        "--map=who=user",
+        "--map=2=item",
+        "--map=Mark=rating",
+    )
+    assert stored("ratings", "user item rating") == [("a", "x", 4)]
+
+
+def test_stray_files_are_skipped_and_named(load, stored):
+    strays = {"README": "user,item\n", "truth.csv": CLEAN, "paper.pdf": b"%PDF\x00", "reviews.txt": "Nice work, all.\n"}
+    output = load({"ratings.csv": "user,item\na,x\n", **strays}, as_folder=True)
+    assert stored("ratings", "user item") == [("a", "x")]
+    assert {line.split(":")[0].rpartition("/")[2] for line in output.splitlines() if "Skipped" in line} == set(strays)
+
+
+def sheet_of(content):
+    return DelimitedSheet(File("posts.csv", len(content), lambda: io.BytesIO(content)))
+
+
+@settings(max_examples=60)
+@given(
+    texts=st.lists(st.text('ab ,;"\n\t张', max_size=12), max_size=12),
+    delimiter=st.sampled_from(",;\t"),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    block=st.integers(8, 200),
+)
+def test_where_a_block_ends_changes_no_cell_or_line_number(texts, delimiter, quoting, block):
+    written = io.StringIO()
+    writer = csv.writer(written, delimiter=delimiter, quoting=quoting, lineterminator="\n")
+    writer.writerow(["id", "text"])
+    expected = {}
+    for number, text in enumerate(texts):
+        expected[written.getvalue().count("\n") + 1] = text
+        writer.writerow([number, text])
+    sheet = sheet_of(written.getvalue().encode())
+    sheet.encoding = "utf-8"
+    assert {line: text for rows in sheet.rows(block) for line, text in rows.cells["text"].items()} == expected
+
+
+@pytest.mark.parametrize(
+    "content", ["user,candidate\n007,b\n007,b\n", "Item;User ID\r\nb;007\r\nb;007", "007 b\n007 b\n"]
+)
+def test_pairs_are_read_in_order_like_any_file(tmp_path, content):
+    (tmp_path / "pairs.csv").write_text(content)
+    assert read_pairs(tmp_path / "pairs.csv").to_dict("list") == {"user": ["007"] * 2, "candidate": ["b"] * 2}
+
+
+def test_half_a_pair_is_refused(tmp_path):
+    (tmp_path / "pairs.csv").write_text("user,candidate\na,b\nc,\n")
+    with pytest.raises(ImportRefused, match="line 3, column candidate: A value is required"):
+        read_pairs(tmp_path / "pairs.csv")

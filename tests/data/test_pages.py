@@ -1,0 +1,86 @@
+"""The import in a real browser, with a real worker."""
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+from playwright.sync_api import expect
+
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.uploads import uploads_of
+from socialrec.jobs.models import Job
+from socialrec.jobs.waiting import run_here
+from tests.browser import assert_accessible
+from tests.data.samples import utc
+from tests.servers import PATIENCE_SECONDS
+
+DROP = """files => {
+  const dataTransfer = new DataTransfer();
+  for (const [name, text] of Object.entries(files)) dataTransfer.items.add(new File([text], name));
+  document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+
+def test_from_dropped_files_to_imported_rows(make_dataset, manager, open_page, worker, stored):
+    dataset = make_dataset()
+    page = open_page(manager)
+
+    def reaches(heading):
+        expect(page.get_by_role("heading", name=heading, exact=True)).to_be_visible(timeout=PATIENCE_SECONDS * 1000)
+
+    page.goto(reverse("import", args=["town"]))
+    assert_accessible(page)
+    log = "who,item,stars,date\nann,x,4,01/02/2024\n<b>bo</b>,x,5,\nann,y,five,\n"
+    page.evaluate(DROP, {"users.csv": "id,name\nann,Ann\n", "log.csv": log, "readme.txt": "Hello"})
+    card = page.get_by_role("region", name="log.csv")
+    card.get_by_label("Import as").select_option("ratings")
+    expect(card.get_by_role("alert")).to_contain_text("The column user is missing")
+    expect(card.get_by_label("stars")).to_have_value("rating")
+    card.get_by_label("who").select_option("user")
+    expect(card.get_by_role("alert")).to_have_count(0)
+    assert_accessible(page)
+
+    page.get_by_role("button", name="Check the rows").click()
+    reaches("One question first")
+    page.get_by_role("button", name="Day first").click()
+    reaches("What is wrong")
+    expect(page.get_by_text("log.csv, line 4, column stars")).to_be_visible()
+    page.get_by_role("button", name="Skip the bad rows").click()
+    reaches("1 id missing from users")
+    expect(page.get_by_text("<b>bo</b>")).to_be_visible()
+    assert_accessible(page)
+    assert stored("ratings") == []
+
+    page.get_by_role("button", name="Import", exact=True).click()
+    reaches("Imported")
+    expect(page.get_by_role("row", name="ratings").get_by_role("cell")).to_have_text(["2", "0", "0", "0"])
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the bad rows").click()
+    assert "ann,y,five" in download.value.path().read_text()
+    assert stored("ratings", "user time") == [("<b>bo</b>", None), ("ann", utc(2024, 2, 1))]
+    assert not any(upload.has_files() for upload in uploads_of(dataset))
+
+
+def test_a_replace_shows_what_goes_before_it_goes(make_dataset, manager, signed_in, stored):
+    make_dataset(follows={"user": ["a", "b"], "friend": ["b", "a"]})
+    client = signed_in(manager)
+    preview = client.post(
+        reverse("import", args=["town"]), {"files": SimpleUploadedFile("follows.csv", b"user,friend\na,b")}
+    )
+    check = client.post(preview.url, {"replace": "on", "action": "import"})
+    run_here(Job.objects.first())
+    assert "1 row of follows will be removed" in client.get(check.url).text
+    assert len(stored("follows")) == 2
+    client.post(check.url, {"action": "import"})
+    run_here(Job.objects.first())
+    assert stored("follows", "user") == [("a",)]
+
+
+def test_settings_are_saved_and_deleting_takes_the_name(make_dataset, manager, signed_in):
+    make_dataset(users={"id": ["a/b"]})
+    client, settings = signed_in(manager), reverse("dataset-settings", args=["town"])
+    client.post(settings, {"rescore_hours": 6})
+    assert Dataset.objects.values_list("rescore_hours", "reasons_name_people").get() == (6, False)
+    assert "Erase a/b?" in client.get(settings, {"erase": "a/b"}, follow=True).text
+    client.post(reverse("dataset-delete", args=["town"]), {"name": "other"})
+    assert Dataset.objects.exists()
+    client.post(reverse("dataset-delete", args=["town"]), {"name": "town"})
+    assert not Dataset.objects.exists()
