@@ -1,0 +1,1 @@
+"""A dataset's activity fields: editing them, and reading what lies in each."""

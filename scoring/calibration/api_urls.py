@@ -1,3 +1,5 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from scoring.calibration.api import Calibration
+
+urlpatterns = [path("datasets/<slug:dataset>/calibration/", Calibration.as_view(), name="api-calibration")]

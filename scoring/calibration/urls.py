@@ -1,3 +1,9 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from scoring.calibration import views
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/calibration/", views.calibration, name="calibration"),
+    path("datasets/<slug:dataset>/calibration/start/", views.calibrate, name="calibrate"),
+    path("datasets/<slug:dataset>/calibration/reset/", views.reset, name="calibration-reset"),
+]

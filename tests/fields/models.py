@@ -9,11 +9,11 @@ from safetensors.numpy import save_file
 
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import POSITIVE
-from scoring.methods.fields.seeds import BACKGROUND, DEFAULT_FIELDS
+from scoring.methods.fields.seeds import BUILT_IN
 
 WIDTH, HEADS, LAYERS = 64, 4, 2
 UNSEEDED = {"diet": "sushi noodles 饺子", "sports": "goalkeeper referee 排球", "politics": "senate ballot"}
-TOPICS = {name: f"{seeds} {UNSEEDED.get(name, '')}".split() for name, seeds in (DEFAULT_FIELDS | BACKGROUND).items()}
+TOPICS = {name: seeds + UNSEEDED.get(name, "").split() for name, seeds in BUILT_IN.items()}
 
 
 def write_model(folder):

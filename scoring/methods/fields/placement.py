@@ -37,6 +37,10 @@ class Placement(Tabulator):
         """NEGATIVE, BOUNDARY or POSITIVE, in the shape of `scores`."""
         return regions_of(self.scores, self.alpha, self.beta)
 
+    def doubt(self, fields: int | slice) -> np.ndarray:
+        """How near each document's score in `fields` is to the middle of the boundary region, from 0 to 1."""
+        return 1 - np.abs(self.scores[:, fields] - (self.alpha + self.beta) / 2)
+
     def table(self, top: int | None = None) -> pd.DataFrame:
         """Every document in every field, or each field's `top` documents."""
         if top is None:

@@ -40,3 +40,5 @@ BACKGROUND = {
     "literature": "book poem writer painting novel art 文学 诗歌 作家 书法 小说",
     "fashion": "fashion dress makeup hair beauty style 时尚 穿搭 化妆 发型 护肤",
 }
+
+BUILT_IN = {name: seeds.split() for name, seeds in (DEFAULT_FIELDS | BACKGROUND).items()}

@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from scoring.methods.fields.geometry import unit
-from scoring.methods.fields.seeds import BACKGROUND, DEFAULT_FIELDS
+from scoring.methods.fields.seeds import BUILT_IN, DEFAULT_FIELDS
 from scoring.methods.fields.words import words
 
-_BUILT_IN = {name: seeds.split() for name, seeds in (DEFAULT_FIELDS | BACKGROUND).items()}
-BUILT_IN_WORDS = sorted({word for seeds in _BUILT_IN.values() for word in seeds})
+BUILT_IN_WORDS = sorted({word for seeds in BUILT_IN.values() for word in seeds})
 
 
 @dataclass(frozen=True)
@@ -24,9 +23,9 @@ class Topics:
     def of(cls, fields: pd.DataFrame) -> Self:
         """A field with no seeds takes the built-in ones of its name, or else the name itself."""
         given = dict(zip(fields["name"], fields["seeds"], strict=True)) or dict.fromkeys(DEFAULT_FIELDS, "")
-        own = [words(seeds) or _BUILT_IN.get(name.lower()) or words(name) for name, seeds in given.items()]
+        own = [words(seeds) or BUILT_IN.get(name.lower()) or words(name) for name, seeds in given.items()]
         taken = {name.lower() for name in given}
-        background = [seeds for name, seeds in _BUILT_IN.items() if name not in taken]
+        background = [seeds for name, seeds in BUILT_IN.items() if name not in taken]
         return cls(list(given), [sorted(set(seeds)) for seeds in own + background])
 
     def centres(self, vectors_of: Callable[[list[str]], np.ndarray]) -> np.ndarray:

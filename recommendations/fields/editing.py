@@ -1,0 +1,60 @@
+"""Adding, changing and removing a field. Votes go by the field's name, and no edit here touches them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django import forms
+
+from labeling.models import FieldVote
+from recommendations.fields.summaries import split_seeds
+from socialrec.datasets.documents import field_names
+from socialrec.datasets.models import ID_LENGTH, Dataset, Field
+from socialrec.datasets.writing import changing
+
+LONGEST_SEEDS = 10_000
+
+
+class FieldForm(forms.Form):
+    name = forms.CharField(max_length=ID_LENGTH)
+    seeds = forms.CharField(
+        label="Seed words",
+        required=False,
+        max_length=LONGEST_SEEDS,
+        widget=forms.Textarea({"rows": 5}),
+        help_text="Words typical of the field, between spaces or commas. Ten or more in each language work best.",
+    )
+
+    def __init__(self, dataset: Dataset, old_name: str | None, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.dataset, self.old_name = dataset, old_name
+
+    def save(self) -> None:
+        """Raises `ValidationError` if the name is taken, which is sure only under the dataset's lock."""
+        name, seeds = self.cleaned_data["name"], " ".join(split_seeds(self.cleaned_data["seeds"]))
+        with _own_fields(self.dataset) as names:
+            if name != self.old_name and name.casefold() in {other.casefold() for other in names - {self.old_name}}:
+                raise forms.ValidationError({"name": "There is a field of this name already."})
+            Field.objects.of(self.dataset).filter(name=self.old_name).delete()
+            Field.objects.create(dataset=self.dataset, name=name, seeds=seeds)
+
+
+def remove(dataset: Dataset, name: str) -> None:
+    with _own_fields(dataset) as names:
+        if names == {name}:
+            raise forms.ValidationError("A dataset needs a field. Add another before you remove this one.")
+        Field.objects.of(dataset).filter(name=name).delete()
+
+
+def votes_on(dataset: Dataset, name: str) -> int:
+    return FieldVote.objects.of(dataset).filter(field=name).count()
+
+
+@contextmanager
+def _own_fields(dataset: Dataset) -> Iterator[set[str]]:
+    """A change to the fields, with their names. The default six get rows first, or the first row would oust them."""
+    with changing(dataset):
+        names = field_names(dataset)
+        if not Field.objects.of(dataset).exists():
+            Field.objects.bulk_create(Field(dataset=dataset, name=name) for name in names)
+        yield set(names)

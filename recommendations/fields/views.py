@@ -1,0 +1,101 @@
+"""The pages of the fields. Only managers see documents here, since these include messages and votes."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import ValidationError
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from recommendations.fields import editing
+from recommendations.fields.summaries import KINDS, summaries, summary_of
+from scoring.methods.fields import TASK
+from scoring.planning import CannotScore
+from scoring.runs import SCORE_TASK, current_run, current_runs, start_scoring
+from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.models import Dataset
+from socialrec.jobs.models import Job
+from socialrec.paging import page_of
+
+
+@dataset_page(Role.READER)
+def fields(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    context = _scoring_context(request, dataset)
+    return render(request, "fields/fields.html", context | {"fields": summaries(dataset, context["run"])})
+
+
+@dataset_page()
+def documents(request: DatasetRequest, dataset: Dataset, field: str) -> HttpResponse:
+    from recommendations.fields.documents import Shelf
+
+    context = _scoring_context(request, dataset)
+    summary = summary_of(dataset, field, context["run"])
+    kind = next((kind for kind in KINDS if kind == request.GET.get("kind")), "top")
+    page = page_of(Shelf(dataset, context["run"], field, kind), request, size=20)
+    context |= {"field": summary, "kinds": KINDS, "kind": kind, "page": page}
+    return render(request, "fields/documents.html", context)
+
+
+@dataset_page()
+def edit(request: DatasetRequest, dataset: Dataset, field: str | None = None) -> HttpResponse:
+    initial = {"name": field, "seeds": " ".join(summary_of(dataset, field).seeds)} if field else {}
+    form = editing.FieldForm(dataset, field, request.POST if request.method == "POST" else None, initial=initial)
+    if form.is_valid():
+        if refusal := _change(request, dataset, form.save):
+            form.add_error(None, refusal)
+        else:
+            name = form.cleaned_data["name"]
+            messages.success(request, f"“{name}” is saved.")
+            if name != field:
+                _tell_of_votes(request, dataset, retired=field, revived=name)
+            return redirect("field", dataset.name, name)
+    votes = editing.votes_on(dataset, field) if field else 0
+    return render(request, "fields/edit.html", {"dataset": dataset, "form": form, "name": field, "votes": votes})
+
+
+@dataset_page()
+@require_POST
+def remove(request: DatasetRequest, dataset: Dataset, field: str) -> HttpResponse:
+    summary_of(dataset, field)
+    if refusal := _change(request, dataset, lambda: editing.remove(dataset, field)):
+        messages.error(request, refusal.message)
+    else:
+        messages.success(request, f"“{field}” is removed.")
+        _tell_of_votes(request, dataset, retired=field)
+    return redirect("fields", dataset.name)
+
+
+def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None]) -> ValidationError | None:
+    """Make the change and refresh the fields' results, if they have any. Returns the refusal, if there is one."""
+    try:
+        change()
+    except DatasetBusy as busy:
+        return ValidationError(str(busy))
+    except ValidationError as refusal:
+        return refusal
+    if current_run(dataset, TASK.name):
+        with suppress(CannotScore):  # the documents have gone since
+            start_scoring(dataset, request.user, TASK.name)
+    return None
+
+
+def _tell_of_votes(request: DatasetRequest, dataset: Dataset, retired: str | None, revived: str | None = None) -> None:
+    for name, fate in ((retired, "are kept, but no longer count"), (revived, "count for this field")):
+        if name and (votes := editing.votes_on(dataset, name)):
+            messages.warning(request, f"The earlier votes on “{name}”, {votes:,} in all, {fate}.")
+
+
+def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any]:
+    method = request.GET.get("method")
+    scored = set(current_runs(dataset).filter(task=TASK.name).values_list("method", flat=True))
+    return {
+        "dataset": dataset,
+        "run": current_run(dataset, TASK.name, method if method in scored else None),
+        "methods": [entry for entry in TASK.entries if entry.name in scored],
+        "needs": TASK.needs(dataset.counts),
+        "job": Job.objects.of(dataset).filter(task=SCORE_TASK).unfinished().last(),
+    }
