@@ -3,6 +3,7 @@
 from typing import Any
 
 from scoring import upkeep
+from scoring.calibration import tasks as calibration_tasks  # noqa: F401 (Celery looks for tasks only here)
 from scoring.pruning import prune
 from scoring.runs import SCORE_TASK
 from socialrec.celery import app
