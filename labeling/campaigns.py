@@ -87,8 +87,8 @@ def visible_campaigns(dataset: Dataset, account: User, role: Role) -> QuerySet[C
 
 def voter_in(dataset: Dataset, campaign: int, account: User, role: Role) -> Voter:
     """A labeler must have been invited. A manager need not be."""
-    voters = Voter.objects.filter(campaign=campaign, campaign__dataset=dataset).select_related("campaign__dataset")
-    if voter := voters.filter(account=account).first():
+    named = Campaign.objects.filter(dataset=dataset, pk=campaign)
+    if voter := Voter.objects.filter(campaign__in=named, account=account).select_related("campaign__dataset").first():
         return voter
     if found := visible_campaigns(dataset, account, role).filter(pk=campaign).first():
         return join(found, account)

@@ -67,7 +67,9 @@ def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboar
 
     rows = FieldVote.objects.of(dataset)
     if campaign:
-        rows = rows.filter(document__in=campaign.entries.values("document"))
+        # Starting from the votes, since a queue may hold a million documents that nobody has reached.
+        reached = campaign.entries.filter(document__in=rows.values("document"))
+        rows = rows.filter(document__in=reached.values("document"))
     votes = consensus.counted_votes(dataset, rows)
     tally = consensus.tally(votes)
     by_field = []

@@ -8,7 +8,7 @@ from django.db.models import QuerySet, Sum
 
 from labeling import queue
 from labeling.digests import digest_of
-from labeling.models import Ballot, Region, Voter
+from labeling.models import LARGEST_NUMBER, Ballot, Region, Voter
 from socialrec.api.errors import Conflict
 from socialrec.datasets.documents import Document, field_names, find_document
 
@@ -65,7 +65,7 @@ def history(voter: Voter) -> QuerySet[Ballot]:
 
 
 def _revisited(voter: Voter, entry: int) -> tuple[Ballot, Document] | None:
-    ballot = history(voter).filter(entry=entry).first()
+    ballot = history(voter).filter(entry=min(entry, LARGEST_NUMBER)).first()
     document = find_document(voter.campaign.dataset, ballot.entry.document) if ballot else None
     return (ballot, document) if ballot and document else None
 

@@ -25,6 +25,6 @@ of_a_dataset = [
 urlpatterns = [
     path("datasets/<slug:dataset>/labeling/", include(of_a_dataset)),
     path("join/<slug:invite>/", voting.join, name="join"),
-    path("score/<slug:token>/", friend_scores.score_friends, name="score-friends"),
+    path("score/<slug:secret>/", friend_scores.score_friends, name="score-friends"),
     path("language/", set_language, name="set-language"),
 ]

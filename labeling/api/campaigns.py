@@ -7,12 +7,15 @@ from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import generics, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from labeling import campaigns, turns
 from labeling.links import invite_address
 from labeling.models import Ballot, Campaign, Region, Voter
 from labeling.steps import StepSerializer
 from socialrec.accounts.access import DatasetApi, Role
+
+TURN = DataclassSerializer(dataclass=turns.Turn)
 
 
 class CampaignSerializer(serializers.ModelSerializer):
@@ -96,7 +99,7 @@ class VoterApi(CampaignApi):
 
 
 class NextBallot(VoterApi):
-    @extend_schema(summary="Hold your next document", request=None, responses=turns.Turn)
+    @extend_schema(summary="Hold your next document", request=None, responses=TURN)
     def post(self, request: Request, **kwargs: Any) -> Response:
         return Response(turns.turn_of(self.voter()))
 
@@ -111,7 +114,7 @@ class Ballots(VoterApi, generics.ListAPIView):
     @extend_schema(
         summary="Cast, skip or undo a ballot, and hold the next document",
         request=StepSerializer,
-        responses=turns.Turn,
+        responses=TURN,
     )
     def post(self, request: Request, **kwargs: Any) -> Response:
         voter, step = self.voter(), StepSerializer(data=request.data)

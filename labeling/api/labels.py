@@ -9,6 +9,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from labeling import votes
 from labeling.dashboard import STATUSES, Dashboard, Label, dashboard_of, questions_with, with_texts
@@ -38,7 +39,9 @@ class Labels(DatasetApi):
     read_role = Role.MANAGER
 
     @extend_schema(
-        summary="Labels and their votes, the most disputed first", parameters=[LabelQuery], responses=LabelPage
+        summary="Labels and their votes, the most disputed first",
+        parameters=[LabelQuery],
+        responses=DataclassSerializer(dataclass=LabelPage),
     )
     def get(self, request: Request, **kwargs: Any) -> Response:
         query = LabelQuery(data=request.query_params)
@@ -63,7 +66,11 @@ class Labels(DatasetApi):
 class Agreement(DatasetApi):
     read_role = Role.MANAGER
 
-    @extend_schema(summary="Agreement by field and by voter", parameters=[AgreementQuery], responses=Dashboard)
+    @extend_schema(
+        summary="Agreement by field and by voter",
+        parameters=[AgreementQuery],
+        responses=DataclassSerializer(dataclass=Dashboard),
+    )
     def get(self, request: Request, **kwargs: Any) -> Response:
         query = AgreementQuery(data=request.query_params)
         query.is_valid(raise_exception=True)

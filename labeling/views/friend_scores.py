@@ -19,8 +19,8 @@ ANSWERS = {str(score): score for score in SCORES} | {"pass": None}
 
 @never_cache
 @csrf_exempt  # No cookie grants anything here, so another site has nothing to ride on.
-def score_friends(request: HttpRequest, token: str) -> HttpResponse:
-    link = ScoreLink.objects.filter(token=token).select_related("dataset", "person").first()
+def score_friends(request: HttpRequest, secret: str) -> HttpResponse:
+    link = ScoreLink.objects.filter(token=secret).select_related("dataset", "person").first()
     if link is None or not link.works:
         return render(request, "labeling/dead_link.html", status=404)
     if request.method == "POST":
