@@ -11,7 +11,7 @@ app.conf.update(
     task_publish_retry=False,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
-    worker_max_memory_per_child=600_000,  # In kB: what a large run took goes back to the system.
+    worker_max_memory_per_child=1_500_000,  # In kB: what a large run took goes back to the system.
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
 )

@@ -5,16 +5,10 @@ Where one is missing its tests are left out, and the summary says so. With CI se
 
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 
-
-def postgres_program(name):
-    """Debian keeps the server's programs off the PATH."""
-    folders = [os.environ["PATH"], *map(str, sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True))]
-    return shutil.which(name, path=os.pathsep.join(folders))
-
+from benchmarks.services import Postgres, Redis, postgres_program
 
 # By the name of the fixture that runs the program.
 MISSING = {
@@ -27,6 +21,24 @@ MISSING = {
     }.items()
     if not program
 }
+
+
+@pytest.fixture
+def postgres():
+    """A server of the test's own, which it may stop."""
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def redis():
+    with Redis() as server:
+        yield server
+
+
+@pytest.fixture
+def curl():
+    """Marks a test whose shell commands call curl."""
 
 
 def pytest_configure():

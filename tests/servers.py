@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import psutil
 import pytest
 from django.conf import settings
 from django.db import connection
@@ -28,6 +29,16 @@ def wait_for(condition, what="the condition"):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}"
         time.sleep(0.05)
     return value
+
+
+def alive(processes):
+    def lives(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return [process for process in processes if lives(process)]
 
 
 def environment(**changes):

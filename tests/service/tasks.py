@@ -1,8 +1,9 @@
-"""Jobs that a test can hold, break and let go. Each publishes by adding a field to its dataset."""
+"""Jobs that a test can hold, break and let go."""
 
 import os
 import signal
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from socialrec.datasets.models import Field
@@ -11,13 +12,17 @@ from socialrec.jobs.running import job_task
 
 
 def wait_at(attempt, gate):
-    """If the job's parameters name a file for this gate, waits there until that file exists."""
-    while gate in attempt.params and not Path(attempt.params[gate]).exists():
+    """If the job's parameters name a file for this gate, says that it is there, and waits for that file."""
+    if gate not in attempt.params:
+        return
+    Path(f"{attempt.params[gate]}.{os.getpid()}").touch()
+    while not Path(attempt.params[gate]).exists():
         attempt.progress(0.5, f"Waiting {gate}")
         time.sleep(0.05)
 
 
 def publish(attempt):
+    """Publishes by adding a field, whose name tells which attempt did."""
     attempt.log("Began")
     wait_at(attempt, "before")
     with attempt.publishing():
@@ -29,6 +34,25 @@ def publish(attempt):
 
 job_task("service.publish")(publish)
 job_task("service.publish_alone", exclusive=True)(publish)
+
+
+@job_task("service.score")
+def score(attempt):
+    """The real scoring job, with gates around the transaction that publishes its run."""
+    from scoring import pipeline
+
+    publishing = attempt.publishing
+
+    @contextmanager
+    def gated(step):
+        wait_at(attempt, "before")
+        with publishing(step):
+            yield
+            wait_at(attempt, "inside")
+        wait_at(attempt, "after")
+
+    attempt.publishing = gated
+    return pipeline.score(attempt)
 
 
 @job_task("service.refuse")

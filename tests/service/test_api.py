@@ -17,11 +17,6 @@ TOKENS = "/api/v1/datasets/club/tokens/"
 
 
 @pytest.fixture
-def club(make_dataset):
-    return make_dataset("club")
-
-
-@pytest.fixture
 def site(api, manager, club):
     return api(manager, club)
 

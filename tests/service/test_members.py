@@ -11,11 +11,6 @@ from socialrec.accounts.access import Role, role_of
 from socialrec.accounts.models import Token
 
 
-@pytest.fixture
-def club(make_dataset):
-    return make_dataset("club")
-
-
 def at(name, *arguments):
     return reverse(name, args=["club", *arguments])
 

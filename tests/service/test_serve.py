@@ -1,43 +1,35 @@
 """`serve` and `worker` as real processes."""
 
+import re
 import socket
 
 import psutil
 import pytest
 import requests
+import yaml
 
-from socialrec.datasets.models import Dataset
+from benchmarks.services import free_port
 from socialrec.jobs.models import Status, Worker
 from socialrec.jobs.queue import submit
-from tests.servers import finished, wait_for
+from tests.servers import ROOT, alive, finished, wait_for
 
 
-def alive(processes):
-    def lives(process):
-        try:
-            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return False
-
-    return [process for process in processes if lives(process)]
-
-
-def test_serve_listens_on_loopback_says_how_to_sign_in_and_runs_jobs(server):
+def test_serve_listens_on_loopback_says_how_to_sign_in_and_runs_jobs(server, club):
     assert server.url.startswith("http://127.0.0.1:")
     assert "socialrec createsuperuser" in server.output
     assert requests.get(f"{server.url}/static/socialrec/site.css").ok
     assert requests.get(f"{server.url}/sign-in/", headers={"Host": "other.example"}).status_code == 400
-    job = finished(submit("service.publish", Dataset.objects.create(name="club"), "Publish", {}))
+    job = finished(submit("service.publish", club, "Publish", {}))
     assert job.status == Status.SUCCEEDED
     assert int(job.worker.rpartition(":")[2]) in [child.pid for child in psutil.Process(server.pid).children(True)]
     assert requests.get(f"{server.url}/healthz").json() == {"status": "ok", "worker": True}
 
 
 @pytest.mark.parametrize("ending", ["Ctrl-C", "SIGKILL"])
-def test_serve_leaves_no_process_behind_even_in_the_middle_of_a_job(server, tmp_path, ending):
-    job = submit("service.publish", Dataset.objects.create(name="club"), "Publish", {"before": str(tmp_path / "gate")})
+def test_serve_leaves_no_process_behind_even_in_the_middle_of_a_job(server, club, gate, ending):
+    submit("service.publish", club, "Publish", {"before": gate.path})
     assert server.url
-    wait_for(lambda: job.refresh_from_db() or job.message)
+    gate.reached()
     family = psutil.Process(server.pid).children(recursive=True)
     assert len(family) >= 6
     if ending == "Ctrl-C":
@@ -54,3 +46,29 @@ def test_a_port_that_another_server_would_share_is_refused(start):
         server = start("serve", "--port", taken.getsockname()[1])
         assert server.process.wait() == 1
     assert "Try another --port" in server.output
+
+
+def test_a_public_url_is_all_that_another_device_needs_to_sign_in(start, django_user_model):
+    django_user_model.objects.create_user("ada", password="a long way round")
+    port = free_port()
+    public = f"http://laptop.test:{port}"
+    assert start("serve", "--port", port, "--public-url", f"{public}/", "--processes", 1, "--no-worker").url == public
+    page, phone = f"http://127.0.0.1:{port}/sign-in/", {"Host": f"laptop.test:{port}", "Origin": public}
+    token = requests.get(page, headers=phone).cookies.values()[0]
+    form = {"username": "ada", "password": "a long way round", "csrfmiddlewaretoken": token}
+    answer = requests.post(page, form, headers=phone | {"Cookie": f"csrftoken={token}"}, allow_redirects=False)
+    assert answer.status_code == 302
+    assert "sessionid" in answer.cookies
+
+
+def test_the_compose_set_up_passes_the_deployment_checks(start):
+    compose = yaml.safe_load((ROOT / "compose.yaml").read_text())
+    variables = compose["services"]["web"]["environment"]
+    variables = {name: re.sub(r"\$\{.*?\}", "example.org", value) for name, value in variables.items()}
+    for name in ("DATABASE_URL", "REDIS_URL"):  # Those hosts exist only among the containers.
+        variables[name] = re.sub(r"(?<=[@/])(postgres|redis)(?=/|$)", f"127.0.0.1:{free_port()}", variables[name])
+    check = start(
+        "check", "--deploy", "--fail-level", "WARNING", DJANGO_SETTINGS_MODULE="socialrec.settings", **variables
+    )
+    assert check.process.wait() == 0, check.output
+    assert "no issues (0 silenced)" in check.output

@@ -11,11 +11,6 @@ from socialrec.accounts.models import Membership, Token
 from socialrec.jobs.queue import create
 
 
-@pytest.fixture
-def club(make_dataset):
-    return make_dataset("club")
-
-
 def token_command(*arguments):
     output = StringIO()
     call_command("token", *arguments, stdout=output, stderr=StringIO())
