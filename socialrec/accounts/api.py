@@ -1,51 +1,19 @@
-"""The endpoints of datasets, their members and their tokens."""
+"""The endpoints of a dataset's members and tokens."""
 
 from typing import Any, cast
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema, extend_schema_view
-from rest_framework import exceptions, generics
+from rest_framework import generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from socialrec.accounts import serializers
-from socialrec.accounts.access import DatasetApi, Role, datasets_of
-from socialrec.accounts.authentication import TokenGrant
+from socialrec.accounts.access import DatasetApi, Role
 from socialrec.accounts.members import remove_member, set_member
 from socialrec.accounts.models import Membership, Token
-from socialrec.datasets.models import Dataset
-
-
-@extend_schema_view(
-    get=extend_schema(summary="List your datasets. A token sees only its own"),
-    post=extend_schema(summary="Create a dataset, as a signed-in administrator"),
-)
-class DatasetList(generics.ListCreateAPIView):
-    serializer_class = serializers.NewDatasetSerializer
-    queryset = Dataset.objects.none()
-
-    def check_permissions(self, request: Request) -> None:
-        super().check_permissions(request)
-        if request.method == "POST" and (request.auth or not request.user.is_superuser):
-            raise exceptions.PermissionDenied("Only an administrator creates datasets, and a token opens just one.")
-
-    def get_queryset(self) -> QuerySet[Dataset]:
-        token, own = self.request.auth, datasets_of(self.request.user)
-        return own.filter(pk=token.dataset.pk) if isinstance(token, TokenGrant) else own
-
-
-@extend_schema_view(
-    get=extend_schema(summary="A dataset's counts and settings"),
-    patch=extend_schema(summary="Change a dataset's settings"),
-)
-class DatasetDetail(DatasetApi, generics.RetrieveUpdateAPIView):
-    serializer_class = serializers.DatasetSerializer
-    http_method_names = ["get", "head", "options", "patch"]
-
-    def get_object(self) -> Dataset:
-        return self.dataset
 
 
 class MemberApi(DatasetApi, generics.GenericAPIView):

@@ -3,8 +3,6 @@ from django.urls import path
 from socialrec.accounts import api
 
 urlpatterns = [
-    path("datasets/", api.DatasetList.as_view(), name="api-datasets"),
-    path("datasets/<slug:dataset>/", api.DatasetDetail.as_view(), name="api-dataset"),
     path("datasets/<slug:dataset>/members/", api.MemberList.as_view(), name="api-members"),
     path("datasets/<slug:dataset>/members/<int:member>/", api.MemberDetail.as_view(), name="api-member"),
     path("datasets/<slug:dataset>/tokens/", api.TokenList.as_view(), name="api-tokens"),

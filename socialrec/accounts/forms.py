@@ -26,15 +26,3 @@ class TokenForm(forms.Form):
     def __init__(self, account: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["dataset"].queryset = datasets_of(account)  # type: ignore[attr-defined]
-
-
-class SettingsForm(forms.ModelForm):
-    class Meta:
-        model = Dataset
-        fields = ["reasons_name_people", "rescore_hours"]
-        labels = {"reasons_name_people": "Reasons name people", "rescore_hours": "Hours between automatic runs"}
-        help_texts = {
-            "reasons_name_people": "When off, a reason says how many friends, not which. Blocked and inactive people "
-            "are never named.",
-            "rescore_hours": "A run starts only if the data has changed. Leave this empty to score by hand alone.",
-        }

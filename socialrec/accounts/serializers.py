@@ -1,21 +1,6 @@
 from rest_framework import serializers
 
 from socialrec.accounts.models import Membership, Role, Token
-from socialrec.datasets.models import Dataset
-
-
-class DatasetSerializer(serializers.ModelSerializer):
-    counts = serializers.DictField(child=serializers.IntegerField(), read_only=True, help_text="Rows per table.")
-
-    class Meta:
-        model = Dataset
-        fields = ["name", "revision", "changed_at", "counts", "generated", "reasons_name_people", "rescore_hours"]
-        read_only_fields = ["name", "generated"]
-
-
-class NewDatasetSerializer(DatasetSerializer):
-    class Meta(DatasetSerializer.Meta):
-        read_only_fields = ["generated"]
 
 
 class MemberSerializer(serializers.ModelSerializer):

@@ -12,5 +12,4 @@ urlpatterns = [
     path("datasets/<slug:dataset>/members/", views.members, name="members"),
     path("datasets/<slug:dataset>/members/<int:member>/remove/", views.remove, name="member-remove"),
     path("datasets/<slug:dataset>/tokens/<int:token>/revoke/", views.revoke_token, name="token-revoke"),
-    path("datasets/<slug:dataset>/settings/", views.dataset_settings, name="dataset-settings"),
 ]

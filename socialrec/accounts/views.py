@@ -11,7 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
-from socialrec.accounts.forms import MemberForm, SettingsForm, TokenForm
+from socialrec.accounts.forms import MemberForm, TokenForm
 from socialrec.accounts.members import remove_member, set_member
 from socialrec.accounts.models import Token
 from socialrec.datasets.models import Dataset
@@ -85,16 +85,6 @@ def remove(request: DatasetRequest, dataset: Dataset, member: int) -> HttpRespon
 def revoke_token(request: DatasetRequest, dataset: Dataset, token: int) -> HttpResponse:
     _revoke(request, get_object_or_404(dataset.tokens, pk=token))
     return redirect("members", dataset.name)
-
-
-@dataset_page(Role.MANAGER)
-def dataset_settings(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
-    form = SettingsForm(request.POST if request.method == "POST" else None, instance=dataset)
-    if form.is_valid():
-        form.save()
-        messages.success(request, "The settings are saved.")
-        return redirect(request.path)
-    return render(request, "accounts/settings.html", {"dataset": dataset, "form": form})
 
 
 def _revoke(request: DatasetRequest, token: Token) -> None:

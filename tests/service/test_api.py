@@ -86,9 +86,9 @@ def test_each_token_has_its_own_allowance_each_minute(api, site, manager, club, 
     assert site.get(JOBS).status_code == 200
 
 
-def test_a_token_costs_one_query(site, django_assert_num_queries):
+def test_finding_the_token_its_role_and_its_dataset_takes_one_query(site, django_assert_num_queries):
     with django_assert_num_queries(1):
-        assert site.get("/api/v1/datasets/club/").status_code == 200
+        assert site.put(JOBS).status_code == 405
 
 
 def test_a_signed_in_browser_needs_the_csrf_token_to_write(club, manager):

@@ -8,6 +8,7 @@ from django.db import transaction
 from socialrec.accounts.members import create_account
 from socialrec.accounts.models import Role, Token
 from socialrec.accounts.roles import grant, role_of
+from socialrec.datasets.management.arguments import named_dataset
 from socialrec.datasets.models import Dataset
 
 
@@ -33,10 +34,8 @@ class Command(BaseCommand):
         self.stdout.write(Token.issue(account, dataset, can_write=options["write"], name="From the command line"))
 
     def _dataset(self, name: str, create: bool) -> Dataset:
-        if dataset := Dataset.objects.filter(name=name).first():
-            return dataset
-        if not create:
-            raise CommandError(f'There is no dataset "{name}". Import it first, or add --write to create it.')
+        if not create or Dataset.objects.filter(name=name).exists():
+            return named_dataset(name)
         dataset = Dataset(name=name)
         dataset.full_clean(exclude=["counts", "changed_at"])
         dataset.save()
