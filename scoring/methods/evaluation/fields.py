@@ -26,7 +26,7 @@ def evaluate(bench: Bench) -> Result:
         # A field in which nobody voted a document positive has neither figure.
         by_field = [own for _, own in rows.groupby("field") if (own["region"] == "positive").any()]
         if by_field:
-            comparison.add(name, F1, _mean([_f1(own, resamples) for own in by_field]))
+            comparison.add(name, F1, _mean([f1(own, resamples) for own in by_field]))
             comparison.add(name, AUC, _mean([_auc(own, resamples) for own in by_field]))
         comparison.add(name, ACCURACY, resamples.mean((rows["placed"] == rows["region"]).set_axis(rows["document"])))
     sentence = f"The labels of {len(resamples):,} documents are held out in {fold_count(bench.data)} turns."
@@ -42,7 +42,7 @@ def _placed(method: Placement, labels: pd.DataFrame) -> pd.DataFrame:
     return labels.assign(score=method.scores[cells], placed=np.array(REGIONS)[method.regions[cells]])
 
 
-def _f1(rows: pd.DataFrame, resamples: Resamples) -> Draws:
+def f1(rows: pd.DataFrame, resamples: Resamples) -> Draws:
     """`2 * both / (voted + placed)`: the share of the positives of either side that the other side has too."""
     voted, placed = ((rows[side] == "positive").set_axis(rows["document"]) for side in ("region", "placed"))
     return resamples.mean(pd.concat([placed[voted], voted[placed]]))

@@ -1,0 +1,76 @@
+import pytest
+from playwright.sync_api import expect
+from pytest_django.asserts import assertContains
+
+from scoring.runs import params_of
+from socialrec.jobs.models import Job
+from socialrec.jobs.waiting import run_here
+from tests.browser import assert_accessible
+
+PAGE, API = "/datasets/town/influencers/", "/api/v1/datasets/town/influencers/"
+
+
+@pytest.fixture
+def critics(make_dataset, score):
+    """Ann has the most fans and Bo the most compliments. Only Cy has reviewed a book."""
+    dataset = make_dataset(
+        users={"id": ["ann", "bo", "cy"], "fans": [10, 1, 0], "compliments": [0, 5, 1]},
+        items={"id": ["tea", "atlas"], "category": ["Food", "Books"]},
+        ratings={"user": ["ann", "bo", "cy", "cy"], "item": ["tea", "tea", "tea", "atlas"], "rating": [5, 3, 1, 4]},
+    )
+    score(dataset, "influence", "influence")
+    return dataset
+
+
+def ranked(client, **query):
+    return [(row["id"], row["score"]) for row in client.get(API, query).json()["results"]]
+
+
+def test_weights_scales_and_categories_apply_without_a_run(critics, api, reader):
+    client = api(reader, critics)
+    assert ranked(client) == [("ann", 10), ("bo", 6), ("cy", 1)]
+    assert ranked(client, fans=0) == [("bo", 5), ("cy", 1), ("ann", 0)]
+    assert ranked(client, normalised="true") == [("bo", 1.1), ("ann", 1), ("cy", 0.2)]
+    assert ranked(client, category="Books") == [("cy", 1)]
+    assert ranked(client, by="activity")[0][0] == "cy"
+
+
+def test_someone_deactivated_gives_up_their_place_at_once(critics, add_rows, api, reader):
+    add_rows(critics, users={"id": ["ann"], "active": [False]})
+    client = api(reader, critics)
+    first = client.get(API, {"limit": 1}).json()
+    second = client.get(first["next"]).json()
+    assert [(row["rank"], row["id"]) for row in first["results"] + second["results"]] == [(1, "bo"), (2, "cy")]
+    assert second["next"] is None
+
+
+@pytest.mark.parametrize("query", [{"fans": "-1"}, {"fans": "nan"}, {"fans": "inf"}, {"by": "x"}, {"category": "x"}])
+def test_a_senseless_choice_is_named(critics, api, signed_in, reader, query):
+    assert api(reader, critics).get(API, query).status_code == 400
+    assertContains(signed_in(reader).get(PAGE, query), f"{next(iter(query)).capitalize()}: ")
+
+
+def test_the_top_ten_are_compared_with_everyones_mean(critics, api, reader):
+    found = api(reader, critics).get(f"{API}experiment/").json()
+    by_influence = found["top_tens"][0]
+    assert [(person["id"], person["mean_gap"]) for person in by_influence["people"]] == [("ann", 2), ("bo", 0), ("cy", 1)]
+    assert by_influence["people"][0]["ratings"] == [{"id": "tea", "name": "tea", "rating": 5, "mean": 3}]
+    assert found["correlations"]["influence"]["fans"] == pytest.approx(0.8791, abs=1e-4)
+    assert found["correlations"]["influence"]["friends"] is None
+
+
+def test_a_manager_tries_weights_and_keeps_them(open_page, critics, api, manager):
+    page = open_page(manager)
+    page.goto(PAGE)
+    page.get_by_label("Fans").fill("0")
+    page.get_by_label("Fans").press("Tab")
+    expect(page.get_by_role("rowheader").first).to_have_text("bo")
+    assert_accessible(page)
+    page.get_by_role("link", name="Top tens and correlations").click()
+    expect(page.get_by_label("Fans")).to_have_value("0")
+    assert_accessible(page)
+    page.get_by_role("button", name="Keep these weights").click()
+    expect(page.get_by_text("The weights are saved")).to_be_visible()
+    run_here(Job.objects.unfinished().get())
+    assert params_of(critics, "influence")["fans"] == 0
+    assert ranked(api(manager, critics))[0] == ("bo", 5)
