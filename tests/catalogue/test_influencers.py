@@ -53,7 +53,11 @@ def test_a_senseless_choice_is_named(critics, api, signed_in, reader, query):
 def test_the_top_ten_are_compared_with_everyones_mean(critics, api, reader):
     found = api(reader, critics).get(f"{API}experiment/").json()
     by_influence = found["top_tens"][0]
-    assert [(person["id"], person["mean_gap"]) for person in by_influence["people"]] == [("ann", 2), ("bo", 0), ("cy", 1)]
+    assert [(person["id"], person["mean_gap"]) for person in by_influence["people"]] == [
+        ("ann", 2),
+        ("bo", 0),
+        ("cy", 1),
+    ]
     assert by_influence["people"][0]["ratings"] == [{"id": "tea", "name": "tea", "rating": 5, "mean": 3}]
     assert found["correlations"]["influence"]["fans"] == pytest.approx(0.8791, abs=1e-4)
     assert found["correlations"]["influence"]["friends"] is None

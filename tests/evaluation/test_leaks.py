@@ -63,7 +63,9 @@ def community():
 
 
 def untimed(data):
-    return data.with_tables(**{kind: getattr(data, kind).assign(time=lambda t: t["time"].where(t.index < 0)) for kind in TIMED_TABLES})
+    return data.with_tables(
+        **{kind: getattr(data, kind).assign(time=lambda t: t["time"].where(t.index < 0)) for kind in TIMED_TABLES}
+    )
 
 
 def shuffled(data, task):
@@ -91,9 +93,7 @@ def skills(task, data, monkeypatch, leak=False):
     return {estimate.method: estimate for estimate in table.estimates if estimate.measure == SKILL[task]}
 
 
-@pytest.mark.parametrize(
-    ("task", "timed"), [*((task, True) for task in LABELS), ("items", False), ("matches", False)]
-)
+@pytest.mark.parametrize(("task", "timed"), [*((task, True) for task in LABELS), ("items", False), ("matches", False)])
 def test_with_shuffled_labels_no_method_beats_chance(community, monkeypatch, task, timed):
     data = shuffled(community if timed else untimed(community), task)
     found, leaked = skills(task, data, monkeypatch), skills(task, data, monkeypatch, leak=True)["parrot"]

@@ -57,7 +57,7 @@ def test_a_planted_rule_succeeds_on_held_out_contacts():
     result = result_of("matches", **generate(300, only=["users", "contacts"]).tables)
     assert figures(result, "rules", "success")["rules-sr"] > figures(result, "rules", "base_rate")["rules-sr"]
     assert 0 < figures(result, "rules", "covered")["rules-sr"] < 1
-    assert ("acceptance" in {method for method, _ in figures(result, "calibration", "observed")})
+    assert "acceptance" in {method for method, _ in figures(result, "calibration", "observed")}
 
 
 def test_a_method_that_cannot_be_fitted_is_left_out_with_its_reason(generated_tables):
@@ -79,7 +79,11 @@ def test_any_scrap_of_data_gets_a_verdict_and_finite_figures(task, rows, people,
     result = result_of(
         task,
         posts={"id": one + other, "user": one, "text": np.where(grades > 3, "football", "noodles")},
-        field_labels={"document": one + other, "field": "sports", "region": np.where(grades > 2, "positive", "negative")},
+        field_labels={
+            "document": one + other,
+            "field": "sports",
+            "region": np.where(grades > 2, "positive", "negative"),
+        },
         interactions={"user": one, "to_user": other, "type": "like", "time": time},
         tie_scores={"user": one, "friend": other, "score": grades},
         ratings={"user": one, "item": other, "rating": grades, "time": time},

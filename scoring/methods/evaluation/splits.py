@@ -43,7 +43,7 @@ def split_ratings(data: Community, random: np.random.Generator) -> tuple[Communi
 
 def pair_keys(first: ArrayLike, second: ArrayLike) -> pd.Index:
     """One number for two people, whichever of them comes first."""
-    return pd.Index((np.minimum(first, second).astype(np.int64) << 32) + np.maximum(first, second))
+    return pd.Index(np.minimum(first, second).astype(np.int64) * 2**32 + np.maximum(first, second))
 
 
 def fold_count(data: Community) -> int:
