@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from benchmarks import harness
+from benchmarks.addresses import report_addresses
 from benchmarks.networkx_ties import PlainAfpIh
 from scoring.methods import fields, ties
 from scoring.methods.base import Context
@@ -81,6 +82,7 @@ def at_scale(sizes: dict[str, Any]) -> None:
             site.run("score", "large", "--task", "ties"),
         )
         harness.report("List everyone's top 10", site.run("results", "large", "ties", "--top", "10"))
+        report_addresses(site, "large")
         site.set_up_django()
         from scoring.runs import update_params
         from socialrec.datasets.models import Dataset

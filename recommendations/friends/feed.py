@@ -67,7 +67,7 @@ def _newest_posts(dataset: Dataset, authors: list[int]) -> list[Recent]:
 
 
 def _ages(posts: list[Recent], half_life: float) -> Iterator[float]:
-    """In half lives. Posts with no time follow the oldest, one half life apart per author, so nobody floods the feed."""
+    """In half lives. Posts with no time come last, a half life apart per author, so nobody floods the feed."""
     times = [post.time for post in posts if post.time]
     newest, unit = max(times, default=datetime.min), timedelta(days=half_life)
     oldest = (newest - min(times)) / unit if times else -1

@@ -31,7 +31,7 @@ Context = dict[str, Any]
 
 
 def tie_page(template: str) -> Callable[[Callable[..., Context]], View]:
-    """Makes a page from a function of the request, the dataset, the run and the person. With no run it is not called."""
+    """Makes a page from a function of request, dataset, run and person. With no run it is not called."""
 
     def decorate(content: Callable[..., Context]) -> View:
         @dataset_page(Role.READER)

@@ -95,6 +95,12 @@ def test_a_rare_comment_outweighs_as_many_habitual_likes():
     assert ranked(fit("auto", data), data, "A") == ["D", "C", "B"]
 
 
+def test_one_rare_reply_does_not_outweigh_a_hundred_likes():
+    acts = interactions(("A", "B", "reply", 1), ("A", "C", "like", 100), ("A", "D", "like", 100_000))
+    data = Community.from_tables(interactions=acts)
+    assert ranked(fit("auto", data), data, "A") == ["D", "C", "B"]
+
+
 def test_a_like_outside_ones_favourite_field_counts_more():
     data = Community.from_tables(
         posts=pd.DataFrame({"id": list("bcd"), "user": list("BCD"), "text": "words"}),
@@ -113,12 +119,12 @@ def test_likes_for_someone_who_seldom_posts_count_more():
     assert ranked(fit("auto", data), data, "A") == ["C", "B"]
 
 
-@pytest.mark.parametrize("column", [{"time": ["2020-01-01", None, "2024-01-01"]}, {"weight": [-5, None, 30]}])
+@pytest.mark.parametrize(
+    "column", [{"time": [None, "2020-01-01", "2023-01-01", "2024-01-01"]}, {"weight": [-5, 2, None, 30]}]
+)
 def test_a_later_or_heavier_interaction_counts_more(column):
-    acts = interactions(("A", "B", "call", 1), ("A", "C", "call", 1), ("A", "D", "call", 2)).assign(count=1, **column)
-    acts.loc[3] = acts.loc[2].to_dict() | {"user": "E", "to_user": "F"} | ({"weight": 1} if "weight" in column else {})
-    data = Community.from_tables(interactions=acts)
-    assert ranked(fit("auto", data), data, "A")[0] == "D"
+    data = Community.from_tables(interactions=interactions(*(("A", key, "call", 1) for key in "BCDE")).assign(**column))
+    assert ranked(fit("auto", data), data, "A") == ["E", "D", "C", "B"]
 
 
 def test_with_links_alone_their_weights_and_common_friends_decide():

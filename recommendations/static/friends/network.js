@@ -20,7 +20,7 @@ function set(element, attributes) {
 }
 
 const [lineLayer, dotLayer, nameLayer] = [0, 1, 2].map(() => add(svg, "g"));
-const centre = { x: 0, y: 0, strength: 1, name: svg.dataset.person };
+const centre = { x: 0, y: 0, strength: 1, name: crowded ? "" : svg.dataset.person };
 const lines = [];
 let chosen;
 

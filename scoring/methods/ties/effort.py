@@ -7,15 +7,19 @@ from scoring.methods.community import Community
 from scoring.methods.fields.placement import Placement
 from scoring.methods.ties.interaction import Activity
 
+# Without this floor, the one reply of someone who has given thousands of likes would outweigh hundreds of them.
+RAREST_SHARE = 0.1
+
 
 def effort(data: Community, activity: Activity, fields: Placement | None) -> np.ndarray:
-    """By row, `count * weight / sqrt((n_type + 1) * (n_field + 1) * (posts of the recipient + 1))`.
+    """By row, `count * weight / sqrt((n_type + k) * (n_field + k) * (recipient's posts + 1))`, `k = 1 + S / 10`.
 
-    `n_type` and `n_field` count the user's interactions of that type and in that field. A habitual like, in a favourite
-    field, on one of a friend's many posts therefore counts least. The tie-strength paper argues for this, although its
-    Eq. 8 gives a favourite field more weight. Each person's efforts are scaled to add up to their interactions.
+    Of the user's `S` interactions, `n_type` are of this type and `n_field` in this field. A habitual like, in a
+    favourite field, on one of a friend's many posts therefore counts least. The tie-strength paper argues for this,
+    although its Eq. 8 gives a favourite field more weight. Each person's efforts are scaled to add up to `S`.
     """
-    usual = (activity.alike(activity.type) + 1) * (activity.alike(activity.topics(fields)) + 1)
+    spare = 1 + RAREST_SHARE * activity.pairs.sum(axis=1)[activity.user]
+    usual = (activity.alike(activity.type) + spare) * (activity.alike(activity.topics(fields)) + spare)
     worth = activity.count * _stated(data, activity) * _scarcity(data, activity) / np.sqrt(usual)
     scale = ratio(np.bincount(activity.user, activity.count), np.bincount(activity.user, worth))
     return worth * scale[activity.user]
