@@ -38,7 +38,7 @@ def tally(votes: pd.DataFrame) -> pd.DataFrame:
     counts = np.zeros((len(questions), 2, len(REGIONS)), int)
     np.add.at(counts, (question, votes["overrides"].to_numpy(int), pd.Index(REGIONS).get_indexer(votes["region"])), 1)
     cast, decisions = counts[:, 0], counts[:, 1]
-    decided = decisions.any(axis=1)
+    decided = decisions.sum(axis=1) > 0
     deciding = np.where(decided[:, None], decisions, cast)
     tied = (deciding == deciding.max(axis=1, keepdims=True)).sum(axis=1) > 1
     return questions.to_frame(index=False, name=["document", "field"]).assign(

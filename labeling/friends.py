@@ -1,6 +1,7 @@
 """A person's own friends, and the scores that they give them."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -56,7 +57,7 @@ def roster(dataset: Dataset, person: Person) -> list[Friend]:
 def answer(dataset: Dataset, person: Person, friend: Person, score: int | None) -> None:
     """Store a score or, for None, a pass, in place of any earlier answer. Like a vote, it waits for no import."""
     note_rows(dataset, "tie_scores", 0)  # takes the dataset's row, so that two answers come one after the other
-    pair = {"user": person, "friend": friend}
+    pair: dict[str, Any] = {"user": person, "friend": friend}
     removed = TieScore.objects.of(dataset).filter(**pair).delete()[0]
     if score is None:
         Pass.objects.get_or_create(**pair)

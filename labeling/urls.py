@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from django.views.i18n import set_language
 
 from labeling.views import campaigns, friend_scores, review, score_links, voting
@@ -12,7 +12,7 @@ of_a_campaign = [
     path("vote/<int:revisit>/", voting.vote, name="vote-again"),
     path("history/", voting.history, name="vote-history"),
 ]
-of_a_dataset = [
+of_a_dataset: list[URLPattern | URLResolver] = [
     path("", campaigns.campaign_list, name="campaigns"),
     path("new/", campaigns.new_campaign, name="campaign-new"),
     path("<int:campaign>/", include(of_a_campaign)),

@@ -15,7 +15,7 @@ from labeling.models import Ballot, Campaign, Region, Voter
 from labeling.steps import StepSerializer
 from socialrec.accounts.access import DatasetApi, Role
 
-TURN = DataclassSerializer(dataclass=turns.Turn)
+TURN: Any = DataclassSerializer(dataclass=turns.Turn)
 
 
 class CampaignSerializer(serializers.ModelSerializer):

@@ -77,8 +77,8 @@ class Catalogue:
             return users, shelves.draw(columns_by_weight(preference, users, rng), rng)
 
         users, items = distinct_pairs(draw, people.sizes.ratings, rng)
-        batches = (np.array_split(column, len(users) // BATCH + 1) for column in (users, items))
-        return pd.concat([self._reviews(*batch, rng) for batch in zip(*batches, strict=True)], ignore_index=True)
+        batches = [slice(start, start + BATCH) for start in range(0, len(users) + 1, BATCH)]
+        return pd.concat([self._reviews(users[batch], items[batch], rng) for batch in batches], ignore_index=True)
 
     def _reviews(self, users: np.ndarray, items: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
         stars = np.rint(self.expected_ratings(users, items) + rng.normal(0, 0.55, len(users)))
