@@ -77,6 +77,6 @@ def download(request: DatasetRequest, dataset: Dataset, task: str, table: str) -
 
 
 def _laid_out(task: str, table: display.Stored) -> dict[str, Any]:
-    return table | (
-        {"charts": display.charts_of(task, table)} if table["x_title"] else {"rows": display.rows_of(task, table)}
-    )
+    if table["x_title"]:
+        return table | {"charts": display.charts_of(task, table)}
+    return table | {"rows": display.rows_of(task, table)}

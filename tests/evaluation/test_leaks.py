@@ -9,13 +9,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.methods.base import Context, Params, Ranker
+from scoring.methods.base import Context, Params
 from scoring.methods.catalogue import MethodEntry, Task
 from scoring.methods.community import Community
 from scoring.methods.evaluation import items, matches
-from scoring.methods.evaluation.bench import Bench, evaluate
+from scoring.methods.evaluation.bench import evaluate
 from scoring.methods.evaluation.splits import TIMED_TABLES, pair_keys
-from scoring.methods.fields.placement import Placement
+from scoring.methods.fields.three_way import ThreeWay
 from scoring.methods.lists import Lists
 from scoring.methods.registry import TASKS
 from socialrec.datasets.generated import generate
@@ -30,7 +30,7 @@ SKILL = {"fields": "auc", "ties": "ndcg", "items": "rmse", "matches": "auc"}
 
 
 @dataclass(frozen=True)
-class Parrot(Ranker):
+class Parrot:
     seen: pd.Series
 
     @classmethod
@@ -39,13 +39,9 @@ class Parrot(Ranker):
         if task == "fields":
             positive = table.assign(score=table["region"] == "positive").pivot(index="document", columns="field")
             scores = positive["score"].reindex(data.documents["id"]).astype(float).fillna(0.5)
-            return Placement(list(scores.columns), data.documents[["id"]], scores.to_numpy(), 0.8, 0.7, {})
+            return ThreeWay(list(scores.columns), data.documents[["id"]], scores.to_numpy(), 0.8, 0.7, {})
         labels = table.set_index(list(table.columns[:2]))[LABELS[task][1]]
         return cls((labels == "positive").astype(float) if task == "matches" else labels)
-
-    @classmethod
-    def fit(cls, data, params, context):
-        raise NotImplementedError
 
     def predict(self, users, candidates):
         score = self.seen.reindex(pd.MultiIndex.from_arrays([users, candidates])).fillna(self.seen.mean()).to_numpy()
@@ -63,9 +59,7 @@ def community():
 
 
 def untimed(data):
-    return data.with_tables(
-        **{kind: getattr(data, kind).assign(time=lambda t: t["time"].where(t.index < 0)) for kind in TIMED_TABLES}
-    )
+    return data.with_tables(**{kind: getattr(data, kind).assign(time=pd.NaT) for kind in TIMED_TABLES})
 
 
 def shuffled(data, task):
@@ -85,8 +79,11 @@ def skills(task, data, monkeypatch, leak=False):
         fit = staticmethod(lambda training, params, context: Parrot.of(task, data if leak else training))
 
     real, entry = Task.implementation, MethodEntry("parrot", "", "baseline", "Parrot", "")
+    tasks = dict(TASKS)
     with monkeypatch.context() as patch:
-        patch.setattr(Task, "implementation", lambda self, name: Fitting if name == "parrot" else real(self, name))
+        patch.setattr(
+            Task, "implementation", lambda own, name: Fitting if name == "parrot" else real(tasks[own.name], name)
+        )
         patch.setitem(TASKS, task, replace(TASKS[task], entries=(*(() if leak else TASKS[task].entries), entry)))
         tables = evaluate(task, data, {}, Context(threads=1)).tables
     table = next(table for table in tables if table.name in ("regions", "order", "ratings", "replies"))
@@ -133,6 +130,14 @@ def test_a_held_out_pair_takes_its_messages_and_blocks_along(community):
         assert not pair_keys(*(rows[end] for end in ends.split())).isin(asked).any()
 
 
-def test_calibrated_weights_do_not_reach_the_methods_that_they_were_chosen_for(community):
-    calibrated = {"ties": {"weights": [0, 0, 1]}}
-    assert Bench("ties", community, calibrated, Context()).refit("afp-ih", community).weights != (0, 0, 1)
+@pytest.mark.parametrize(
+    ("task", "one", "other"),
+    [
+        ("ties", {"weights": [0, 0, 1]}, {"weights": [1, 0, 0]}),
+        ("fields", {"alpha": 0.2, "beta": 0.1}, {"alpha": 1, "beta": 0.9}),
+    ],
+)
+def test_what_calibration_found_on_all_the_labels_changes_no_figure(community, tmp_path, task, one, other):
+    first, second = (evaluate(task, community, {task: params}, Context(cache=tmp_path)) for params in (one, other))
+    assert first == second
+    assert first.notes == ["Calibration was redone in each turn, without the held-out labels."]

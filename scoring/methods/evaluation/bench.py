@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scoring.methods.base import CannotFit, Context
 from scoring.methods.community import Community
 from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
+from scoring.methods.evaluation.recalibration import CALIBRATIONS, Calibration
 from scoring.methods.evaluation.results import Result
 from scoring.methods.evaluation.splits import fold_count, folds
 from scoring.methods.registry import TASKS
@@ -19,8 +20,6 @@ from scoring.methods.steps import FEEDS_ON, Step, upstream_of
 
 Settings = Mapping[str, Mapping[str, Any]]  # by task, its parameters
 
-# By task: the parameters that calibration sets from all of the labels, held-out ones included.
-CALIBRATED = {"fields": ("alpha", "beta"), "ties": ("weights",)}
 FITTING_SHARE = 0.9
 
 
@@ -42,8 +41,8 @@ class Bench:
         self.random = np.random.default_rng(context.seed)
         self.settings = {name: dict(settings.get(name, {})) for name in TASKS}
         self.notes: list[str] = []
-        if [self.settings[task].pop(name) for name in CALIBRATED.get(task, ()) if name in self.settings[task]]:
-            self.notes.append("Calibration has seen the held-out labels, so the paper’s values stand in for its own.")
+        calibration = CALIBRATIONS.get(task)
+        self._calibration = calibration if calibration and calibration.is_applied(self.settings[task]) else None
         self._failed: set[str] = set()
         # Folds differ only in the task's own labels, which no earlier task reads, so they share these fits.
         self._upstream: dict[Step, Any] = {}
@@ -55,9 +54,11 @@ class Bench:
 
     def fits(self, training: Community, fold: int = 0, of: int = 1) -> Iterator[tuple[str, Any]]:
         """Each method with its name. One that cannot be fitted is left out, with a note."""
-        share = FITTING_SHARE / of / len(self.task.entries)
-        for number, entry in enumerate(self.task.entries, fold * len(self.task.entries)):
-            context = self.context.part(number * share, (number + 1) * share)
+        start, share = FITTING_SHARE * fold / of, FITTING_SHARE / of / len(self.task.entries)
+        if self._calibration:
+            self._recalibrate(self._calibration, training, self.context.part(start, start))
+        for number, entry in enumerate(self.task.entries):
+            context = self.context.part(start + number * share, start + (number + 1) * share)
             context.progress(0, f"Fitting {entry.title}")
             try:
                 yield entry.name, self._fit((self.task.name, entry.name), training, context)
@@ -86,10 +87,20 @@ class Bench:
         tables = [comparison.table() for comparison in comparisons if comparison.figures]
         return Result(self.task.name, *verdict, held_out, tables, list(dict.fromkeys(self.notes)))
 
+    def _recalibrate(self, calibration: Calibration, training: Community, context: Context) -> None:
+        settings = self.settings[self.task.name]
+        settings |= calibration.published
+        try:
+            found = calibration.search(self._fit((self.task.name, calibration.method), training, context), training)
+            settings |= zip(calibration.names, found, strict=True)
+            self.notes.append("Calibration was redone in each turn, without the held-out labels.")
+        except CannotFit:
+            self.notes.append("Too few labels were left to redo calibration, so the paper’s values stand in.")
+
     def _fit(self, step: Step, training: Community, context: Context, **changes: Any) -> Any:
-        if context.cache and len(training.documents) < len(self.data.documents):
+        if self.context.cache and len(training.documents) < len(self.data.documents):
             # The text work for fewer documents must not replace the work that scoring reuses.
-            context = replace(context, cache=self.context.cache and self.context.cache / "evaluation")
+            context = replace(context, cache=self.context.cache / "evaluation")
         upstream = {}
         if before := upstream_of({kind: len(getattr(training, kind)) for kind in FEEDS_ON.values()}, step):
             if before not in self._upstream:

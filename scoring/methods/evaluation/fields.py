@@ -8,6 +8,7 @@ from scoring.methods.evaluation.bootstrap import Draws, Resamples
 from scoring.methods.evaluation.comparison import Comparison
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import fold_count, sampled
+from scoring.methods.fields.labels import positions
 from scoring.methods.fields.placement import REGIONS, Placement
 from scoring.methods.metrics import auc
 
@@ -35,10 +36,7 @@ def evaluate(bench: Bench) -> Result:
 
 def _placed(method: Placement, labels: pd.DataFrame) -> pd.DataFrame:
     labels = labels[labels["field"].isin(method.names)]
-    cells = (
-        pd.Index(method.documents["id"]).get_indexer(labels["document"]),
-        pd.Index(method.names).get_indexer(labels["field"]),
-    )
+    cells = positions(labels["document"], method.documents["id"]), positions(labels["field"], method.names)
     return labels.assign(score=method.scores[cells], placed=np.array(REGIONS)[method.regions[cells]])
 
 
