@@ -24,7 +24,7 @@ LOOKS: dict[str, dict[str, Any]] = {
     },
     "weights": {
         "title": "Tie-strength weights",
-        "purpose": "How AFP-IH weighs interactions, common friends and the likeness of posts, which takes the rest.",
+        "purpose": "How AFP-IH weighs interactions, common friends and the likeness of posts. The three sum to 1.",
         "axes": ["Weight of interactions", "Weight of common friends"],
         "measure": "NDCG@50",
         "owners": "people",
@@ -76,4 +76,6 @@ def _figure(search: dict[str, Any] | None, look: dict[str, Any]) -> Figure | Non
     best_x, best_y = search["after"]["setting"][:2]
     rows = [[cells.get((x, y)) for x in xs] for y in ys]
     x_title, y_title = look["axes"]
-    return heat_map(rows, xs, ys, x_title, y_title, look["measure"], marked=[(ys.index(best_y), xs.index(best_x))])
+    figure = heat_map(rows, xs, ys, x_title, y_title, look["measure"], marked=[(ys.index(best_y), xs.index(best_x))])
+    figure["data"][0]["showscale"] = False  # the cells carry their numbers, and on a phone they need the room
+    return figure

@@ -23,7 +23,7 @@ RIVALRY = 0.25
 # The lead at which a document becomes positive, and how fast the log-odds of belonging rise with the lead.
 POSITIVE_LEAD, SLOPE = 0.23, 14.0
 # The chances of belonging at which the boundary and the positive region begin. The best F1 lies below even odds.
-BOUNDARY_CHANCE, POSITIVE_CHANCE = 0.2, 0.35
+BOUNDARY_CHANCE, POSITIVE_CHANCE = 0.1, 0.35
 # What a label of each region teaches as its chance.
 TARGETS = np.array([0, (BOUNDARY_CHANCE + POSITIVE_CHANCE) / 2, 1])
 MOST_LABELLED = 10_000

@@ -23,12 +23,15 @@ def download(model: str, context: Context) -> Path:
     get_hf_file_metadata(hf_hub_url(model, FILES[0]), timeout=PATIENCE_SECONDS)
 
     class Bar(tqdm):
+        furthest = 0  # the client may keep two bars for one file, of which one lags
+
         def __init__(self, **options: Any) -> None:
             super().__init__(**options | {"file": io.StringIO(), "disable": False})
 
         def update(self, n: float | None = 1) -> None:
             super().update(n)
-            if self.total:
+            if self.total and self.n > Bar.furthest:
+                Bar.furthest = self.n
                 done = f"{self.n / 1e6:.0f} of {self.total / 1e6:.0f} MB"
                 context.progress(min(self.n / self.total, 1), f"Downloading {model}, once: {done}")
 
