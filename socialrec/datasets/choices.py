@@ -1,5 +1,7 @@
 """What a user may decide about an import. The command line, the pages and the API all end in these."""
 
+import codecs
+import re
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -12,9 +14,9 @@ DECIMAL_MARKS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
 def is_text_encoding(name: str) -> bool:
     try:
         "a".encode(name)
+        return not re.search("escape|idna|punycode|utf-7", codecs.lookup(name).name)  # no table is saved in these
     except (LookupError, ValueError):
         return False
-    return True
 
 
 @dataclass

@@ -30,6 +30,7 @@ FORMS = {
     "json lines": ("ratings.jsonl", RECORDS),
     "workbook named for the table": ("Ratings.xlsx", workbook(Sheet1=CELLS)),
     "sheet named for the table": ("book.xlsx", workbook(About=[["Notes"]], Ratings=[["Our ratings"], [], *CELLS])),
+    "workbook with a cover": ("ratings.xlsx", workbook(Cover=[["Notes"]], Data=CELLS)),
     "gzipped": ("ratings.csv.gz", gzip.compress(CLEAN.encode())),
     "gzipped json lines": ("ratings.jsonl.gz", gzip.compress(RECORDS.encode())),
     "gzipped workbook": ("ratings.xlsx.gz", gzip.compress(workbook(Sheet1=CELLS))),
@@ -74,6 +75,12 @@ def test_the_encoding_is_recognised(load, stored, encoding, names):
 def test_an_encoding_that_shows_only_late_in_the_file_is_recognised():
     content = ("id,name\n" + "1,plain\n" * 500 + "2,今天去吃火锅\n").encode("gbk")
     assert [*sheet_of(content).rows(1024)][-1].cells["name"].iloc[-1] == "今天去吃火锅"
+
+
+@pytest.mark.parametrize("block", [1000, 1001])
+def test_a_block_that_would_end_within_a_character_misleads_nobody(block):
+    content = ("id,name\n" + "1,今天去吃火锅\n" * 100).encode("gbk")
+    assert {name for rows in sheet_of(content).rows(block) for name in rows.cells["name"]} == {"今天去吃火锅"}
 
 
 def test_line_breaks_inside_quotes_are_kept(load, stored):

@@ -73,7 +73,7 @@ def test_a_stack_exchange_dump(load, stored):
     posts = dump(
         "posts",
         f'Id="2" PostTypeId="2" ParentId="1" {WHEN} OwnerUserId="9" Body="&lt;p&gt;Oil &amp;amp; rags&lt;/p&gt;"',
-        f'Id="1" PostTypeId="1" {WHEN} OwnerUserId="8" Title="Chains" Body="&lt;p&gt;&lt;b&gt;H&lt;/b&gt;ow?&lt;/p&gt;"',
+        f'Id="1" PostTypeId="1" {WHEN} OwnerUserId="8" Title="Chains" Body="&lt;b&gt;H&lt;/b&gt;ow?"',
         f'Id="3" PostTypeId="1" {WHEN} Title="Gone" Body="By a deleted account"',
         f'Id="4" PostTypeId="5" {WHEN} OwnerUserId="8" Body="A tag wiki"',
     )

@@ -48,12 +48,13 @@ class File:
         return ImportRefused(Fault(self.name, cause, line))
 
     def blocks(self, size: int) -> Iterator[bytes]:
+        """Each goes on to the end of a line, if there is one near."""
         with _reading(self), self.open_packed() as packed:
             start = packed.read(8)
             packed.seek(0)
             unpack = next((unpack for magic, unpack in UNPACKERS.items() if start.startswith(magic)), None)
             stream, unpacked = unpack(packed) if unpack else packed, 0
-            while block := stream.read(size):
+            while block := stream.read(size) + stream.readline(size):
                 self.bytes_read, unpacked = packed.tell(), unpacked + len(block)
                 _check_unpacked(self, self.bytes_read, unpacked)
                 yield block

@@ -22,6 +22,7 @@ CELLS = pa.large_list(pa.large_string())
 TITLE_ROWS = 30  # how far down the header may be
 COMMENT_MARKS = ("#", "%")
 NUMBER = re.compile(r"[+-]?[\d.,]+")
+TOTAL = re.compile(r"((grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
 UNNAMED = re.compile(r"column \d+")
 
 
@@ -52,6 +53,11 @@ class Top:
 
 class GridSheet(Sheet):
     header_row: bool | None = None  # the user's word on whether there is one
+
+    def set_header_row(self, header_row: bool | None) -> None:
+        self.header_row = header_row
+        for name in ("top", "sample"):
+            vars(self).pop(name, None)
 
     @abstractmethod
     def grids(self, block_bytes: int) -> Iterator[Grid]: ...
@@ -95,6 +101,9 @@ class GridSheet(Sheet):
             for position, name in enumerate(top.headers)
         }
         cells = pd.DataFrame(columns, grid.lines[good], copy=False)
+        if _ends_in_total(cells):
+            fault = Fault(self.name, "This row is a total of those above it.", int(cells.index[-1]))
+            cells, broken = cells[:-1], [*broken, (fault, cells.iloc[-1].tolist())]
         return Rows(_without_repeated_header(cells), broken)
 
 
@@ -141,6 +150,14 @@ def _distinct(headers: list[str]) -> list[str]:
             f"column {number}" if not header else header if seen[header] == 1 else f"{header} (again {number})"
         )
     return names
+
+
+def _ends_in_total(cells: pd.DataFrame) -> bool:
+    """The word alone might be somebody's id, so a column must also add up."""
+    if cells.empty or not TOTAL.fullmatch(cells.iloc[-1, 0].strip()):
+        return False
+    numbers = cells.apply(lambda column: pd.to_numeric(column.str.replace(",", "."), errors="coerce")).astype(float)
+    return len(cells) > 2 and bool((np.isclose(numbers[:-1].sum(), numbers.iloc[-1]) & (numbers.iloc[-1] != 0)).any())
 
 
 def _without_repeated_header(cells: pd.DataFrame) -> pd.DataFrame:

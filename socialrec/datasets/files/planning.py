@@ -77,7 +77,7 @@ def _plan_sheet(sheet: Sheet, choices: Choices) -> Plan:
     # A file that is ours only by an alias, or by a kind given for its whole folder, may just as well be a stray.
     is_meant = bool(table and (stands_alone or plain(table.kind) in plain(sheet.title)))
     if isinstance(sheet, GridSheet):
-        sheet.header_row = chosen.header
+        sheet.set_header_row(chosen.header)
     try:
         headers = sheet.headers
     except ImportRefused as refusal:

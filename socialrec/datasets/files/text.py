@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 
 import chardet
 
@@ -13,6 +13,7 @@ from socialrec.datasets.files.finding import File
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 BLOCK_BYTES = 8 * 2**20
 SAMPLE_BYTES = 2**17
+TELLING_LINES = 200
 
 
 def text_blocks(file: File, encoding: str = "", size: int = BLOCK_BYTES) -> Iterator[tuple[int, str]]:
@@ -52,5 +53,7 @@ def _decoded(file: File, encoding: str, size: int) -> Iterator[str]:
 
 
 def _detect(block: bytes) -> str:
-    telling = block if b"\x00" in block else b"\n".join(line for line in block.splitlines() if not line.isascii())
-    return chardet.detect(telling, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    """The sample is of whole lines: half a character at its end would rule the right encoding out."""
+    lines = (line for line in block.splitlines(keepends=True) if not line.isascii())
+    telling = block[:SAMPLE_BYTES] if b"\x00" in block else b"".join(islice(lines, TELLING_LINES))
+    return chardet.detect(telling, max_bytes=len(telling), include_encodings=ENCODINGS)["encoding"] or "utf-8"

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from django.template.defaultfilters import filesizeformat
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, CellError
 
 from socialrec.datasets import limits
 from socialrec.datasets.files.finding import DAMAGED, File
 from socialrec.datasets.files.grids import CELLS, Grid, GridSheet
-from socialrec.datasets.files.names import table_named
+from socialrec.datasets.files.names import count_known, table_named
 from socialrec.datasets.files.text import BLOCK_BYTES
 from socialrec.datasets.importing.batches import as_text
 
@@ -29,21 +29,22 @@ class WorkbookSheet(GridSheet):
         self.workbook, self.tab = workbook, tab
         is_alone = len(workbook.sheet_names) == 1
         self.name = file.name if is_alone else f"{file.name}/{tab}"
-        # The first sheet of ratings.xlsx holds ratings, unless some sheet's name says more.
-        if table_named(tab) or tab != workbook.sheet_names[0] or any(map(table_named, workbook.sheet_names)):
-            self.title = tab
+        self.title = tab
 
     @cached_property
     def _values(self) -> list[list[Any]]:
         try:
-            return self.workbook.get_sheet_by_name(self.tab).to_python(skip_empty_area=False)
+            return self.workbook.get_sheet_by_name(self.tab).to_python(skip_empty_area=False, preserve_errors=True)
         except CalamineError as error:
             raise self.file.refused(f"The sheet {self.tab} cannot be read: {error}.") from error
 
     def grids(self, block_bytes: int) -> Iterator[Grid]:
         step = max(block_bytes // BYTES_PER_CELL // len(self._values[0]), 1) if self._values else 1
         for start in range(0, len(self._values), step):
-            rows = [[as_text(value) for value in row] for row in self._values[start : start + step]]
+            rows = [
+                [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in row]
+                for row in self._values[start : start + step]
+            ]
             yield Grid(pa.array(rows, CELLS), np.arange(len(rows)) + start + 1)
 
 
@@ -57,7 +58,11 @@ def workbook_sheets(file: File) -> list[WorkbookSheet]:
         workbook = CalamineWorkbook.from_filelike(content)
     except (CalamineError, RuntimeError, *DAMAGED) as error:
         raise file.refused(f"This is not an xlsx workbook, or it is damaged or has a password: {error}.") from error
-    return [WorkbookSheet(file, workbook, tab) for tab in workbook.sheet_names]
+    sheets = [WorkbookSheet(file, workbook, tab) for tab in workbook.sheet_names]
+    if sheets and not any(map(table_named, workbook.sheet_names)):
+        # Then ratings.xlsx holds its ratings on the first sheet that is a table, rather than a cover or notes.
+        next((sheet for sheet in sheets if count_known(sheet.headers) > 1), sheets[0]).title = file.plain_name.stem
+    return sheets
 
 
 def _check_bytes(file: File, size: int) -> None:

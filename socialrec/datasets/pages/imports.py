@@ -61,6 +61,7 @@ def result(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpRe
         "job": found,
         "choices": choices,
         "report": report,
+        "tables": list(report.tables.items()),  # in a template, `.items` would be the table of that name
         "upload": upload if upload.has_files() else None,
         "answers": ANSWERS[question.asks] if question else {},
         "more_faults": len(report.faults) >= SHOWN,
