@@ -137,6 +137,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": ["socialrec.api.json.Parser"],
     "DEFAULT_RENDERER_CLASSES": ["socialrec.api.json.Renderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "socialrec.api.json.Negotiation",
     "DEFAULT_PAGINATION_CLASS": "socialrec.api.paging.KeysetPagination",
     "DEFAULT_THROTTLE_CLASSES": ["socialrec.api.throttling.PerMinute"],
     "DEFAULT_SCHEMA_CLASS": "socialrec.api.schema.AutoSchema",

@@ -8,7 +8,8 @@ register_converter(ApiId, "api_id")
 admin.autodiscover()
 admin.site.site_header = admin.site.site_title = "socialrec admin"
 
-PACKAGES = ["socialrec.accounts", "socialrec.jobs", "recommendations", "scoring", "labeling", "socialrec.datasets"]
+# Addresses are tried in order, so the lists come first.
+PACKAGES = ["recommendations", "socialrec.accounts", "socialrec.jobs", "scoring", "labeling", "socialrec.datasets"]
 
 urlpatterns = [
     *(path("api/v1/", include(f"{package}.api_urls")) for package in PACKAGES),

@@ -1,15 +1,41 @@
 """The web application."""
 
 import os
+import threading
+from collections.abc import Iterable
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
+from django.db import connection
 from django.urls import reverse
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
-application = get_wsgi_application()
-if settings.PROXIES:
-    application = wrap_wsgi_with_proxy_headers(application, settings.PROXIES)
+site = get_wsgi_application()
 # Loads every view now, so that no visitor waits for it.
 reverse("health")
+
+# SQLite lets go of the GIL at every row, so threads that read at once spend much of their time handing it over.
+# The API's reads therefore take turns, though none waits long for a slow one.
+TAKE_TURNS = connection.vendor == "sqlite"
+PATIENCE_SECONDS = 0.02
+turn = threading.Lock()
+
+
+def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    reads = TAKE_TURNS and environ["REQUEST_METHOD"] == "GET" and environ["PATH_INFO"].startswith("/api/v1/")
+    held = reads and turn.acquire(timeout=PATIENCE_SECONDS)
+    try:
+        response: Any = site(environ, start_response)
+        if getattr(response, "streaming", True):
+            return response
+        response.close()
+        # Granian sends a list in one write, with its length. Anything else it streams, at a far greater cost.
+        return [response.content]
+    finally:
+        if held:
+            turn.release()
+
+
+application = wrap_wsgi_with_proxy_headers(respond, settings.PROXIES) if settings.PROXIES else respond

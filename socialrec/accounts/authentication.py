@@ -1,20 +1,24 @@
 """`Authorization: Token ...`"""
 
+import json
 from dataclasses import dataclass
+from datetime import UTC
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.db import DEFAULT_DB_ALIAS
+from django.db import DEFAULT_DB_ALIAS, connections
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 
 from socialrec.accounts.models import Role, digest_of
 from socialrec.datasets.models import Dataset
 
+DATASET_COLUMNS = [field.attname for field in Dataset._meta.concrete_fields]
 # Every call pays for this, and the ORM would take ten times longer to build the query than the database to answer it.
 # Nothing is cached, so a revoked token fails at once in every process.
-DATASET_OF_TOKEN = """
-    SELECT dataset.*, token.id AS token_id, token.can_write, token.account_id, account.is_superuser, member.role
+LOOKUP = f"""
+    SELECT token.id, token.can_write, account.id, account.is_superuser, member.role,
+        {", ".join(f"dataset.{column}" for column in DATASET_COLUMNS)}
     FROM accounts_token token
     JOIN auth_user account ON account.id = token.account_id AND account.is_active
     JOIN datasets_dataset dataset ON dataset.id = token.dataset_id
@@ -35,12 +39,22 @@ class TokenGrant:
 
 class HashedTokenAuthentication(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, TokenGrant]:
-        found: list[Any] = list(Dataset.objects.raw(DATASET_OF_TOKEN, [digest_of(key)]))
-        if not found:
+        with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+            cursor.execute(LOOKUP, [digest_of(key)])
+            row = cursor.fetchone()
+        if row is None:
             raise AuthenticationFailed("This token is unknown or has been revoked.")
-        row = found[0]
+        token_id, can_write, account_id, is_superuser, role, *stored = row
         # The account's other fields are read if they are ever asked for.
-        known = {"id": row.account_id, "is_superuser": row.is_superuser, "is_active": True}
-        account = User.from_db(DEFAULT_DB_ALIAS, list(known), list(known.values()))
-        role = Role.MANAGER if row.is_superuser else row.role and Role(row.role)
-        return account, TokenGrant(row.token_id, row, role, row.can_write)
+        account = User.from_db(DEFAULT_DB_ALIAS, ["id", "is_superuser", "is_active"], [account_id, is_superuser, True])
+        role = Role.MANAGER if is_superuser else role and Role(role)
+        return account, TokenGrant(token_id, _dataset(stored), role, can_write)
+
+
+def _dataset(stored: list[Any]) -> Dataset:
+    """The drivers hand JSON over as text, and SQLite's times have no zone."""
+    dataset = Dataset.from_db(DEFAULT_DB_ALIAS, DATASET_COLUMNS, stored)
+    dataset.counts = json.loads(dataset.counts)
+    if dataset.changed_at and not dataset.changed_at.tzinfo:
+        dataset.changed_at = dataset.changed_at.replace(tzinfo=UTC)
+    return dataset

@@ -8,7 +8,7 @@ from typing import IO, Any
 import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from rest_framework import parsers, renderers
+from rest_framework import negotiation, parsers, renderers
 from rest_framework.exceptions import ParseError
 from rest_framework.utils.encoders import JSONEncoder
 
@@ -19,6 +19,13 @@ ESCAPED_NULL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
 class Renderer(renderers.JSONRenderer):
     def render(self, data: Any, accepted_media_type: str | None = None, renderer_context: Any = None) -> bytes:
         return b"" if data is None else orjson.dumps(data, JSONEncoder().default, OPTIONS)
+
+
+class Negotiation(negotiation.DefaultContentNegotiation):
+    """An endpoint has one form, so the Accept header need not be parsed."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: str | None = None) -> tuple[Any, str]:
+        return renderers[0], renderers[0].media_type
 
 
 class Parser(parsers.BaseParser):

@@ -35,7 +35,6 @@ def test_every_kind_of_error_has_the_same_shape(site):
     assert error_of(site.get(f"{JOBS}{10**30}/")) == (404, "not_found")
     assert error_of(site.get(JOBS, {"limit": 0})) == (400, "min_value")
     assert error_of(site.get(JOBS, {"task": "a\0"})) == (400, "parse_error")
-    assert error_of(site.get(JOBS, HTTP_ACCEPT="image/png")) == (406, "not_acceptable")
     assert error_of(site.put(JOBS)) == (405, "method_not_allowed")
     assert error_of(site.post(TOKENS, "name=x", content_type="text/plain")) == (415, "unsupported_media_type")
 

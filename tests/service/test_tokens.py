@@ -7,6 +7,7 @@ from django.urls import reverse
 from rest_framework.test import APIClient
 
 from socialrec.accounts.access import Role, grant, role_of
+from socialrec.accounts.authentication import HashedTokenAuthentication
 from socialrec.accounts.models import Membership, Token
 from socialrec.jobs.queue import create
 
@@ -76,3 +77,10 @@ def test_a_superuser_s_token_needs_no_membership(api, club, admin_user):
 @pytest.mark.parametrize("header", ["Token", "Token ", "Token a b", "Token é", "Token unknown", "Bearer x", ""])
 def test_a_malformed_or_unknown_token_gets_401(club, header):
     assert status(APIClient(HTTP_AUTHORIZATION=header)) == 401
+
+
+def test_a_token_brings_the_same_dataset_as_the_orm(club, add_rows, reader):
+    add_rows(club, users={"id": ["ada"]})
+    account, token = HashedTokenAuthentication().authenticate_credentials(Token.issue(reader, club))
+    assert vars(token.dataset) | {"_state": None} == vars(type(club).objects.get()) | {"_state": None}
+    assert (account, account.username, token.role, token.can_write) == (reader, "reader", Role.READER, False)
