@@ -86,7 +86,7 @@ class Signals:
 
 
 def _steps(both_ways: sparse.csr_array) -> sparse.csr_array:
-    """`effort(i, k) / sqrt(total(i) * total(k))`, so that a path through someone who talks to everyone counts little."""
+    """`effort(i, k) / sqrt(total(i) * total(k))`, so a path through someone who talks to everyone counts little."""
     totals = both_ways.sum(axis=1)
     return with_values(
         both_ways, ratio(both_ways.data, np.sqrt(totals[rows_of(both_ways)] * totals[both_ways.indices]))
