@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.items.api import Neighbours
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/users/<api_id:person>/neighbours/", Neighbours.as_view(), name="api-neighbours")
+]

@@ -20,7 +20,7 @@ def explain(evidence: Mapping[str, Any], names: Names) -> list[Reason]:
     if own := names.items(evidence.get("resembles", ())):
         found.append(reason("similar_item", f"Resembles {own[0].name}, one of their own items.", items=own))
     if count := evidence.get("alike_count"):
-        found.append(reason("similar_taste", f"Liked by {counted(count, 'person', 'people')} with similar taste."))
+        found.append(reason("similar_taste", f"Chosen by {counted(count, 'person', 'people')} with similar taste."))
     if any(evidence.get("backers", ())):
         backers = names.people(evidence["backers"])
         text = f"Backed by {backers[0].name + ', ' if backers else ''}an influential reviewer."

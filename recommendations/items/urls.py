@@ -1,3 +1,7 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.items import views
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/people/<id:person>/neighbours/", views.neighbours, name="person-neighbours")
+]

@@ -29,3 +29,7 @@ def listed(data, method, user, top=10):
 def predicted(data, method, user, item):
     users, items = pd.Index(data.users["id"]).get_indexer([user]), pd.Index(data.items["id"]).get_indexer([item])
     return method.predict(users, items)["score"][0]
+
+
+# The network of the SRUI paper.
+TABLE_1 = links((1, 4, 2), (4, 3, 1), (3, 2, 5), (2, 6, 3), (4, 6, 4), (6, 7, 2))

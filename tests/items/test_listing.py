@@ -63,10 +63,10 @@ def test_changes_count_on_the_next_read(shop, score, add_rows, method):
 @every_method
 def test_the_category_applies_before_the_cut(shop, score, add_rows, method):
     run = score(shop, "items", method)
-    assert ids(rows(shop, run, "c0", limit=4, category="Drink")) == [*TEA, "unsold"]
+    assert set(ids(rows(shop, run, "c0", limit=4, category="Drink"))) == {*TEA, "unsold"}
     assert rows(shop, run, "c0", category="Too") == []
     add_rows(shop, items={"id": ["rooibos", "unsold"], "category": ["Tea", "Tea"]})
-    assert ids(rows(shop, run, "c0", category="Tea")) == [*TEA, "rooibos", "unsold"]
+    assert set(ids(rows(shop, run, "c0", category="Tea"))) == {*TEA, "rooibos", "unsold"}
 
 
 @every_method

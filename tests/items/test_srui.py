@@ -12,9 +12,8 @@ from scoring.methods.base import CannotFit, Context
 from scoring.methods.community import Community
 from scoring.methods.items.network import social_network
 from scoring.methods.items.srui import Srui
-from tests.items.tables import fit, links, listed, predicted, ratings
+from tests.items.tables import TABLE_1, fit, links, listed, predicted, ratings
 
-TABLE_1 = links((1, 4, 2), (4, 3, 1), (3, 2, 5), (2, 6, 3), (4, 6, 4), (6, 7, 2))
 PEOPLE = 7
 pairs = st.tuples(st.integers(0, PEOPLE - 1), st.integers(0, PEOPLE - 1)).filter(lambda pair: pair[0] != pair[1])
 networks = st.dictionaries(pairs, st.floats(0.1, 9), min_size=1, max_size=30)

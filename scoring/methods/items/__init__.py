@@ -16,6 +16,14 @@ TASK = Task(
     needs=_needs,
     entries=(
         MethodEntry(
+            "auto",
+            "auto.method.Auto",
+            "auto",
+            "Auto",
+            "Taste, friends and popularity, blended as this data teaches.",
+            "auto",
+        ),
+        MethodEntry(
             "srui", "srui.Srui", "published", "SRUI", "What the people nearest in the social network liked.", "afp-ih"
         ),
         MethodEntry(
@@ -25,8 +33,10 @@ TASK = Task(
             "Influence",
             "The best rated, with more say for influential reviewers.",
         ),
+        MethodEntry("user-cf", "user_cf.UserCf", "baseline", "User-based CF", "What people of similar taste liked."),
         MethodEntry("popularity", "charts.Popularity", "baseline", "Popularity", "What most people have."),
     ),
     candidates="items",
+    depth=50,
     upstream="ties",
 )

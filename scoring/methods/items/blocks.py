@@ -11,7 +11,10 @@ BLOCK = 512
 
 
 class Rows(NamedTuple):
-    """A CSR array as a kernel takes it. The types are fixed, so that each kernel is compiled once."""
+    """A CSR array as a kernel takes it.
+
+    The types are fixed, so that each kernel is compiled once, and unsigned, which spares a check for negative indices.
+    """
 
     starts: np.ndarray
     columns: np.ndarray
@@ -19,8 +22,8 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, matrix: sparse.csr_array, dtype: type = np.float32) -> Self:
-        parts = zip((matrix.indptr, matrix.indices, matrix.data), (np.int32, np.int32, dtype), strict=True)
-        return cls(*(np.require(part, kind, ["C", "W"]) for part, kind in parts))
+        starts, columns = (np.ascontiguousarray(part, np.int32) for part in (matrix.indptr, matrix.indices))
+        return cls(starts.view(np.uint32), columns.view(np.uint32), np.ascontiguousarray(matrix.data, dtype))
 
 
 def in_blocks(

@@ -1,0 +1,216 @@
+"""Everything that speaks for or against an item on a person's shortlist."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from scoring.methods.arithmetic import lookup
+from scoring.methods.items.auto.linear import ease, leading_vectors, scaled, sizes, unit
+from scoring.methods.items.blocks import Rows, in_blocks
+from scoring.methods.items.feedback import Feedback
+
+SHORTLIST = 150
+# In a large catalogue an item with fewer raters is almost never the best guess, and such items are most of the work.
+FEWEST_RATERS, SMALL_CATALOGUE = 4, 10_000
+SIMILAR_ITEMS = 100
+DIMENSIONS, COARSE_DIMENSIONS = 64, 16
+EASE_ITEMS = 800
+# Someone with no items borrows so many from their circle.
+BORROWED = 40
+FLOOR = np.float32(0.003)  # added to a share before its logarithm
+# Below this, two items have little more in common than one busy rater.
+RESEMBLANCE = 0.015
+
+
+class Shortlists(NamedTuple):
+    items: np.ndarray  # (users, SHORTLIST), padded with -1
+    first_score: np.ndarray  # its logarithm; minus infinity for the padding
+    features: np.ndarray  # (users, features, SHORTLIST)
+    alike_count: np.ndarray
+    friend_count: np.ndarray
+    friends: np.ndarray
+    resembles: np.ndarray
+
+
+@dataclass(frozen=True)
+class Signals:
+    """Within this class, items are numbered by falling popularity. Only the first of them, the head, are listed."""
+
+    order: np.ndarray  # each number's position in the catalogue
+    has: sparse.csr_array  # people by items, but for those of the tail that have one rater
+    praised: sparse.csr_array  # people by the head
+    raters: sparse.csr_array
+    friends: sparse.csr_array
+    links: sparse.csr_array
+    similar: sparse.csr_array
+    directions: np.ndarray  # the head by DIMENSIONS: singular vectors
+    strengths: np.ndarray  # their singular values
+    circles: np.ndarray  # people by DIMENSIONS: the taste of their links
+    ease: np.ndarray
+    item_facts: np.ndarray  # features by the head
+    user_facts: np.ndarray  # people by features
+    owner: np.ndarray
+    hidden: np.ndarray
+
+    @classmethod
+    def fit(
+        cls, feedback: Feedback, known: np.ndarray, friends: sparse.csr_array, threads: int, random: np.random.Generator
+    ) -> Self:
+        """From the `known` entries of the feedback."""
+        # One matrix carries all that is needed of an entry: 1 for having the item, and 2 for praising it.
+        marks = feedback.matrix((1 + feedback.praised.astype(np.int8)) * known).tocsc()
+        marks.eliminate_zeros()
+        counts = np.diff(marks.indptr)
+        head = max(np.count_nonzero(counts >= FEWEST_RATERS), min(np.count_nonzero(counts), SMALL_CATALOGUE))
+        order = np.argsort(-counts, kind="stable")[: max(head, np.count_nonzero(counts > 1))].astype(np.int32)
+        marks = marks[:, order]
+        raters, has, praised = marks.T.astype(bool), marks.tocsr().astype(bool), marks[:, :head].tocsr()
+        praised.data = praised.data > 1
+        popularity, activity = sizes(raters), sizes(has)
+        links = friends + friends.T
+        weighted = _weighted(has[:, :head], popularity[:head])
+        directions, strengths = leading_vectors(weighted, DIMENSIONS, random)
+        reserve = _reserve(links)
+        mean_over_raters = scaled(raters[:head], 1 / popularity[:head])
+        return cls(
+            order=order,
+            has=has,
+            praised=praised,
+            raters=raters,
+            friends=friends,
+            links=links,
+            similar=_similar_items(raters, has, head, threads),
+            directions=directions,
+            strengths=strengths,
+            circles=unit(scaled(links, columns=reserve) @ (weighted @ directions) * strengths),
+            ease=ease(scaled(has[:, : min(head, EASE_ITEMS)], (activity + 10) ** -0.25)),
+            item_facts=np.stack(
+                [
+                    np.log(popularity[:head] / max(has.nnz, 1)),
+                    mean_over_raters @ np.log1p(activity),
+                    mean_over_raters @ np.log1p(sizes(links)),
+                    (praised.sum(axis=0) + 3) / (popularity[:head] + 5),
+                    np.log(np.linalg.norm(directions * strengths, axis=1) + 1e-4),
+                ],
+                dtype=np.float32,
+            ),
+            user_facts=np.column_stack(
+                [
+                    np.log1p(activity),
+                    np.log1p(sizes(links)),
+                    scaled(has, 1 / (activity + 0.01)) @ np.log(popularity),
+                ]
+            ),
+            owner=feedback.owner[order[:head]],
+            hidden=feedback.hidden[order[:head]],
+        )
+
+    def shortlists(self, users: np.ndarray, newcomers: bool) -> Shortlists:
+        from scoring.methods.items.kernels import advisers
+        from scoring.methods.items.kernels import shortlist as kernel
+
+        profiles = self.has[users].astype(np.float32)
+        if newcomers:
+            profiles = self._borrowed(users, profiles)
+        listed, signals, totals, resembles, friends = kernel.shortlists(
+            users, Rows.of(profiles), *self._for_kernel, SHORTLIST
+        )
+        facts = self.item_facts[:, listed].swapaxes(0, 1)
+        per_person = np.hstack([self.user_facts[users], np.log(totals + FLOOR)])
+        shares = np.log(signals + FLOOR)
+        features = [
+            shares,
+            facts,
+            self._linear_scores(users, profiles, listed, np.exp(facts[:, -1])),
+            np.broadcast_to(per_person[..., None], (*per_person.shape, SHORTLIST)),
+        ]
+        resembles[(signals[:, kernel.MOST_SIMILAR] < RESEMBLANCE) | newcomers] = -1
+        return Shortlists(
+            items=np.where(listed < 0, -1, self.order[listed]),
+            first_score=np.where(listed < 0, -np.inf, shares[:, kernel.FIRST]),
+            features=np.concatenate(features, axis=1),
+            alike_count=np.rint(signals[:, advisers.ALIKE] * totals[:, advisers.ALIKE, None] * (not newcomers)),
+            friend_count=signals[:, kernel.FRIENDS],
+            friends=friends,
+            resembles=np.where(resembles < 0, -1, self.order[resembles]),
+        )
+
+    def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """For any pairs: the item's share of people, plus its projection on the taste of the person and their circle."""
+        head = len(self.directions)
+        number = pd.Index(self.order[:head]).get_indexer(items)
+        asked, pair = np.unique(users[users >= 0], return_inverse=True)
+        tastes = np.zeros((len(users), DIMENSIONS), np.float32)
+        tastes[users >= 0] = (unit(self._taste(self.has[asked])) + 0.3 * self.circles[asked])[pair]
+        share = lookup(sizes(self.raters), number) / self.has.shape[0]
+        return np.where(number < 0, 0, share + np.einsum("pf,pf->p", tastes, self.directions[number]))
+
+    def _taste(self, profiles: sparse.csr_array) -> np.ndarray:
+        head = len(self.directions)
+        return _weighted(profiles[:, :head], sizes(self.raters)[:head]) @ self.directions
+
+    def _borrowed(self, users: np.ndarray, empty: sparse.csr_array) -> sparse.csr_array:
+        """Profiles made of what the network alone puts first."""
+        from scoring.methods.items.kernels import shortlist as kernel
+
+        listed, signals, *_ = kernel.shortlists(users, Rows.of(empty), *self._for_kernel, BORROWED)
+        scores, (row, slot) = signals[:, kernel.FIRST], np.nonzero(listed >= 0)
+        return sparse.csr_array((scores[row, slot] / scores[row, 0], (row, listed[row, slot])), empty.shape)
+
+    def _linear_scores(
+        self, users: np.ndarray, profiles: sparse.csr_array, listed: np.ndarray, lengths: np.ndarray
+    ) -> np.ndarray:
+        """Two projections on the singular vectors, two cosines among them, and EASE."""
+        dense, taste = len(self.ease), self._taste(profiles)
+        coarse = taste * (np.arange(DIMENSIONS) < COARSE_DIMENSIONS)
+        pointing = [unit(taste * self.strengths) * self.strengths, self.circles[users] * self.strengths]
+        scores = np.stack([coarse, taste, *pointing], axis=1) @ self.directions[listed].swapaxes(1, 2)
+        scores[:, :2] = np.arcsinh(100 * scores[:, :2])
+        scores[:, 2:] /= lengths[:, None]
+        eased = np.take_along_axis(profiles[:, :dense] @ self.ease, listed.clip(0, dense - 1), 1) * (listed < dense)
+        return np.concatenate([scores, np.arcsinh(100 * eased[:, None]), eased[:, None]], axis=1)
+
+    @cached_property
+    def _for_kernel(self) -> tuple[Any, Any]:
+        from scoring.methods.items.kernels.advisers import People
+        from scoring.methods.items.kernels.shortlist import Items
+
+        popularity, n_users = sizes(self.raters), self.has.shape[0]
+        rarity, prior = np.log1p(n_users / (popularity + 1)), 0.3 * popularity[: len(self.owner)] / n_users
+        graphs = Rows.of(self.raters, bool), Rows.of(self.links), Rows.of(self.friends)
+        return (
+            People(*graphs, rarity, _brevity(self.has), _reserve(self.links)),
+            Items(Rows.of(self.praised, bool), Rows.of(self.similar), prior, self.owner, self.hidden),
+        )
+
+
+def _brevity(has: sparse.csr_array) -> np.ndarray:
+    """Someone who has everything says little about any two items, and likewise someone linked to everyone."""
+    return (sizes(has) + 10) ** -0.5
+
+
+def _reserve(links: sparse.csr_array) -> np.ndarray:
+    return (sizes(links) + 3) ** -0.5
+
+
+def _weighted(has: sparse.csr_array, popularity: np.ndarray) -> sparse.csr_array:
+    return scaled(has, _brevity(has), (popularity + 5) ** -0.25)
+
+
+def _similar_items(raters: sparse.csr_array, has: sparse.csr_array, head: int, threads: int) -> sparse.csr_array:
+    """From each item to the head: the brevity of their common raters, over powers of the two popularities."""
+    from scoring.methods.items.kernels.products import largest_products
+
+    popularity = sizes(raters) + 5
+    left = Rows.of(scaled(raters, popularity**-0.7))
+    right = Rows.of(scaled(has[:, :head], _brevity(has), popularity[:head] ** -0.3))
+    others, values = in_blocks(
+        largest_products, np.arange(len(popularity)), left, right, head, SIMILAR_ITEMS, threads=threads
+    )
+    found = others >= 0
+    starts = np.append(0, np.cumsum(found.sum(axis=1))).astype(np.int32)
+    return sparse.csr_array((values[found], others[found], starts), (len(popularity), head))

@@ -1,0 +1,3 @@
+from tests.access.rules import READERS
+
+RULES = {"person-neighbours": READERS, "api-neighbours": READERS}
