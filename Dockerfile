@@ -10,7 +10,7 @@ RUN pip install --no-cache-dir --no-deps /src \
 
 USER socialrec
 # The word vectors and the compiled kernels are kept with the data, so that a new container need not make them again.
-ENV SOCIALREC_HOME=/data HF_HOME=/data/huggingface NUMBA_CACHE_DIR=/data/numba
+ENV SOCIALREC_HOME=/data XDG_CACHE_HOME=/data/user-cache NUMBA_CACHE_DIR=/data/user-cache/numba
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["socialrec"]
