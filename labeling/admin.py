@@ -10,7 +10,7 @@ from socialrec.datasets.admin_base import QuickAdmin, RowAdmin
 @admin.register(FieldVote)
 class FieldVoteAdmin(RowAdmin):
     list_display = ["document", "field", "region", "voter", "overrides", "dataset"]
-    list_filter: Any = ["dataset", "region", "overrides"]
+    list_filter = ["dataset", "region", "overrides"]
     search_fields = ["document", "voter", "field"]
 
 

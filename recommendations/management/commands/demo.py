@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from labeling import campaigns
 from labeling.models import Campaign
 from scoring.methods.registry import TASKS
-from scoring.runs import SCORE_TASK, current_run, scoring_title
+from scoring.runs import SCORE_TASK, current_run, scoring_title, update_params
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.writing import import_frames
 from socialrec.jobs.waiting import run_and_wait
@@ -31,6 +31,8 @@ class Command(BaseCommand):
             from socialrec.datasets.generated import generate
 
             self.stderr.write("Generating a community", str)
+            # Generated sentences repeat, so encoding fewer of them loses nothing and shortens the first start.
+            update_params(dataset, "fields", sentence_tokens=6000)
             import_frames(dataset, generate().tables)
             campaigns.start(Campaign(dataset=dataset, name="What are people talking about?"), manager=None)
         if not all(current_run(dataset, name) or task.needs(dataset.counts) for name, task in TASKS.items()):
