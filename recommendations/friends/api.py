@@ -1,5 +1,6 @@
 """The endpoints of one tie and of the four uses of tie strength."""
 
+from collections.abc import Callable
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -46,59 +47,41 @@ class TieApi(DatasetApi):
         return {"results": page.rows, "next": next_page(self.request, run, sum(self.window)) if page.has_more else None}
 
 
-@extend_schema(
-    summary="Why a tie is as strong as it is", parameters=[serializers.WhyQuery], responses=serializers.TieSerializer
-)
-class Tie(TieApi):
-    query = serializers.WhyQuery
+def endpoint(summary: str, query: type[Serializer], answer: type[Serializer]) -> Callable[[type[TieApi]], type[TieApi]]:
+    """Gives a view its query, and describes it in the schema."""
 
+    def decorate(view: type[TieApi]) -> type[TieApi]:
+        view.query = query
+        return extend_schema(summary=summary, parameters=[query], responses=answer)(view)
+
+    return decorate
+
+
+@endpoint("Why a tie is as strong as it is", serializers.WhyQuery, serializers.TieSerializer)
+class Tie(TieApi):
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return why(self.dataset, run, person, self.asked["friend"])
 
 
-@extend_schema(
-    summary="People whom a person may know",
-    parameters=[serializers.PagedQuery],
-    responses=serializers.PeoplePageSerializer,
-)
+@endpoint("People whom a person may know", serializers.PagedQuery, serializers.PeoplePageSerializer)
 class Suggestions(TieApi):
-    query = serializers.PagedQuery
-
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, ListReader(self.dataset, run, listing=SuggestionListing).page(person, *self.window))
 
 
-@extend_schema(
-    summary="Search for people, closest first",
-    parameters=[serializers.SearchQuery],
-    responses=serializers.PeoplePageSerializer,
-)
+@endpoint("Search for people, closest first", serializers.SearchQuery, serializers.PeoplePageSerializer)
 class Search(TieApi):
-    query = serializers.SearchQuery
-
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, ListReader(self.dataset, run, self.asked, SearchListing).page(person, *self.window))
 
 
-@extend_schema(
-    summary="Friends' posts by tie strength and recency",
-    parameters=[serializers.FeedQuery],
-    responses=serializers.FeedPageSerializer,
-)
+@endpoint("Friends' posts by tie strength and recency", serializers.FeedQuery, serializers.FeedPageSerializer)
 class Feed(TieApi):
-    query = serializers.FeedQuery
-
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, feed(self.dataset, run, person, *self.window, self.asked["half_life"]))
 
 
-@extend_schema(
-    summary="A person's network, laid out for drawing",
-    parameters=[serializers.NetworkQuery],
-    responses=serializers.NetworkSerializer,
-)
+@endpoint("A person's network, laid out for drawing", serializers.NetworkQuery, serializers.NetworkSerializer)
 class Network(TieApi):
-    query = serializers.NetworkQuery
-
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return graph(self.dataset, run, person, self.asked["limit"])

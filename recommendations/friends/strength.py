@@ -21,7 +21,7 @@ def entries_for(run: Run, person: int, others: Sequence[int]) -> list[Entry]:
     described = fit.method.describe(np.full(len(known), user), positions[known])
     columns = {name: values.tolist() for name, values in described.numbers.items()}
     entries = [Entry(other, 0.0, {}, fallback=True) for other in others]
-    for row, (place, score) in enumerate(zip(known, described.score.tolist(), strict=True)):
+    for row, (place, score) in enumerate(zip(known.tolist(), described.score.tolist(), strict=True)):
         entries[place] = Entry(others[place], score, {name: values[row] for name, values in columns.items()})
     return entries
 
