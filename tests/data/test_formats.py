@@ -98,6 +98,11 @@ def test_data_that_looks_like_a_header_stays_data(load, stored):
     assert stored("users", "id team_role side") == [("ann", "member", "author"), ("bob", "owner", "sender")]
 
 
+def test_ids_such_as_version_numbers_stay_as_they_are(load, stored):
+    load({"items.csv": "id\n1.5\n2.0"})
+    assert stored("items", "id") == [("1.5",), ("2.0",)]
+
+
 def test_a_long_number_in_json_keeps_its_digits(load, stored):
     load({"users.jsonl": '{"id": 123456789012345678901234567890, "likes": ["a", "b"]}\n'})
     assert stored("users", "id likes") == [("123456789012345678901234567890", "a|b")]

@@ -11,7 +11,6 @@ from rest_framework.response import Response
 
 from socialrec.accounts.access import DatasetApi, Role, datasets_of
 from socialrec.accounts.authentication import TokenGrant
-from socialrec.datasets.api.files import FileApi
 from socialrec.datasets.deleting import start_deleting
 from socialrec.datasets.downloads import export_response
 from socialrec.datasets.models import Dataset
@@ -71,7 +70,7 @@ class DatasetDetail(DatasetApi, generics.RetrieveUpdateAPIView):
         return Response(JobSerializer(job).data, status=202) if job else Response(status=204)
 
 
-class Export(FileApi):
+class Export(DatasetApi):
     read_role = Role.MANAGER
 
     @extend_schema(

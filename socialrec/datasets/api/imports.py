@@ -9,7 +9,6 @@ from rest_framework import generics, parsers, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from socialrec.datasets.api.files import FileApi
 from socialrec.datasets.choices import DATE_ORDERS, DECIMAL_MARKS, SKIP, Choices, FileChoices, is_text_encoding
 from socialrec.datasets.downloads import bad_rows_response
 from socialrec.datasets.imports import import_jobs, start_import
@@ -82,7 +81,7 @@ class ImportDetail(ImportApi, generics.RetrieveAPIView):
     pass
 
 
-class BadRows(FileApi, ImportApi):
+class BadRows(ImportApi):
     @extend_schema(summary="The rows that an import skipped", responses={(200, "text/csv"): OpenApiTypes.STR})
     def get(self, request: Request, **kwargs: Any) -> Any:
         return bad_rows_response(self.get_object())

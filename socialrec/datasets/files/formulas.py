@@ -5,6 +5,8 @@ Text that would run as a formula gets an apostrophe in front, which an import ta
 
 import pandas as pd
 
+from socialrec.datasets.importing.batches import Origin
+
 FORMULA = r"[ \n]*[=+\-@\t\r]"
 PLAIN_NEGATIVE = r"-[0-9]+"  # a spreadsheet shows this as it is
 WITH_NEEDLESS_ZERO = r"[0-9]+\.0"  # what becomes of whole numbers in a column with gaps
@@ -23,16 +25,15 @@ def unescaped(text: pd.Series) -> pd.Series:
     return text if marked.empty else marked[marked.str.match(GUARDED)].reindex(text.index).fillna(text)
 
 
-def as_typed(ids: pd.Series) -> pd.Series:
+def typed_ids(ids: pd.Series, origin: Origin) -> pd.Series:
     """Ids without the marks of a spreadsheet: `="007"` is `007`, and where every id is like `7.0`, that is `7`."""
-    if ids.str.startswith('="').any():
-        return ids.str.replace(FORCED_TEXT, r"\1", regex=True)
-    if ids.str.endswith(".0").any() and ids.str.fullmatch(f"(?:{WITH_NEEDLESS_ZERO})?").all():
-        return ids.str.removesuffix(".0")
-    return ids
-
-
-def rounded(ids: pd.Series) -> pd.Series:
-    """The ids that have lost digits."""
     suspects = ids[ids.str.contains("+", regex=False)]
-    return suspects[suspects.str.fullmatch(ROUNDED)]
+    if len(rounded := suspects[suspects.str.fullmatch(ROUNDED)]):
+        advice = "Format the column as text before the ids go in, or put an apostrophe in front if this is the id."
+        raise origin.ambiguity(rounded, f"is a long number that a spreadsheet has rounded. {advice}")
+    if ids.str.startswith('="').any():
+        ids = ids.str.replace(FORCED_TEXT, r"\1", regex=True)
+    if ids.name not in origin.literal_ids and ids.str.fullmatch(f" *(?:{WITH_NEEDLESS_ZERO})? *").all():
+        return ids.str.strip().str.removesuffix(".0")
+    origin.literal_ids.add(str(ids.name))
+    return ids

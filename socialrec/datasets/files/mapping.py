@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from socialrec.datasets.choices import ATTRIBUTE
-from socialrec.datasets.files.formulas import as_typed, rounded, unescaped
+from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.grids import UNNAMED
 from socialrec.datasets.files.names import match_columns, plain
 from socialrec.datasets.files.sheets import Sheet
@@ -63,10 +63,3 @@ def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: 
         if name:
             cells[header if name == ATTRIBUTE else name] = unescaped(text)
     return pd.DataFrame(cells, raw.index, copy=False)
-
-
-def typed_ids(ids: pd.Series, origin: Origin) -> pd.Series:
-    if len(lost := rounded(ids)):
-        advice = "Format the column as text before the ids go in, or put an apostrophe in front if this is the id."
-        raise origin.ambiguity(lost, f"is a long number that a spreadsheet has rounded. {advice}")
-    return as_typed(ids)

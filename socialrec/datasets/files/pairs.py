@@ -6,8 +6,7 @@ import pandas as pd
 
 from socialrec.datasets.files.finding import files_at, unpacked
 from socialrec.datasets.files.formats import sheets_of
-from socialrec.datasets.files.formulas import unescaped
-from socialrec.datasets.files.mapping import typed_ids
+from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.names import match_columns
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused

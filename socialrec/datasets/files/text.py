@@ -3,7 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import chardet
 
@@ -32,8 +32,6 @@ def text_blocks(file: File, encoding: str = "", size: int = BLOCK_BYTES) -> Iter
         tried = getattr(error, "encoding", encoding)
         cause = f"This is not {tried} text. Save it as UTF-8, or name its encoding (--encoding)."
         raise file.refused(cause, line) from error
-    if rest:
-        yield line, _without_marks(rest)
 
 
 def _without_marks(lines: str) -> str:
@@ -44,12 +42,13 @@ def _without_marks(lines: str) -> str:
 def _decoded(file: File, encoding: str, size: int) -> Iterator[str]:
     newlines = io.IncrementalNewlineDecoder(None, translate=True)
     decoder = None
-    for block in chain(file.blocks(size), [b""]):
+    for block, following in pairwise(chain(file.blocks(size), [b""])):
         # ASCII reads the same in every encoding but UTF-16, so the first other lines are the ones that tell.
         if decoder is None and (encoding or not block.isascii() or b"\x00" in block):
             decoder = codecs.getincrementaldecoder(encoding or _detect(block))()
-        text = decoder.decode(block, final=not block) if decoder else block.decode()
-        yield newlines.decode(text, final=not block)
+        is_last = not following
+        text = newlines.decode(decoder.decode(block, is_last) if decoder else block.decode(), is_last)
+        yield text + "\n" if is_last and not text.endswith("\n") else text
 
 
 def _detect(block: bytes) -> str:

@@ -41,10 +41,7 @@ class WorkbookSheet(GridSheet):
     def grids(self, block_bytes: int) -> Iterator[Grid]:
         step = max(block_bytes // BYTES_PER_CELL // len(self._values[0]), 1) if self._values else 1
         for start in range(0, len(self._values), step):
-            rows = [
-                [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in row]
-                for row in self._values[start : start + step]
-            ]
+            rows = [list(map(_cell_text, row)) for row in self._values[start : start + step]]
             yield Grid(pa.array(rows, CELLS), np.arange(len(rows)) + start + 1)
 
 
@@ -55,7 +52,7 @@ def workbook_sheets(file: File) -> list[WorkbookSheet]:
     try:
         _check_extent(file, zipfile.ZipFile(content))
         content.seek(0)
-        workbook = CalamineWorkbook.from_filelike(content)
+        workbook = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
     except (CalamineError, RuntimeError, *DAMAGED) as error:
         raise file.refused(f"This is not an xlsx workbook, or it is damaged or has a password: {error}.") from error
     sheets = [WorkbookSheet(file, workbook, tab) for tab in workbook.sheet_names]
@@ -63,6 +60,10 @@ def workbook_sheets(file: File) -> list[WorkbookSheet]:
         # Then ratings.xlsx holds its ratings on the first sheet that is a table, rather than a cover or notes.
         next((sheet for sheet in sheets if count_known(sheet.headers) > 1), sheets[0]).title = file.plain_name.stem
     return sheets
+
+
+def _cell_text(cell: Any) -> str:
+    return cell.value if isinstance(cell, CellError) else as_text(cell)
 
 
 def _check_bytes(file: File, size: int) -> None:

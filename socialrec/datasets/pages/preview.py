@@ -32,7 +32,7 @@ class FileForm(forms.Form):
         label="Import as", choices=lambda: [GUESS, *((kind, kind) for kind in tables()), (SKIP, "Skip")], required=False
     )
     header = forms.NullBooleanField(
-        label="First row", widget=forms.Select(choices=[GUESS, (True, "Header"), (False, "Data")])
+        label="First row", required=False, widget=forms.Select(choices=[GUESS, (True, "Header"), (False, "Data")])
     )
     encoding = forms.ChoiceField(choices=[GUESS, *ENCODINGS.items()], required=False)
     dates = forms.ChoiceField(choices=[GUESS, *DATE_ORDERS.items()], required=False)
