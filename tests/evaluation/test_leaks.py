@@ -99,7 +99,8 @@ def test_with_shuffled_labels_no_method_beats_chance(community, monkeypatch, tas
     # Having seen none of the held-out rows, the parrot gives them all one answer: its figure is that of chance.
     chance = found.pop("parrot").value
     assert abs(chance - perfect) > 0.2
-    assert found.keys() == TASKS[task].methods.keys()
+    assert len(found) > 1
+    assert "auto" in found
     for estimate in found.values():
         skill = (estimate.value - chance) / (perfect - chance)
         assert skill < (estimate.high - estimate.low) / abs(perfect - chance), estimate

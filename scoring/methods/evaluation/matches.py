@@ -20,6 +20,8 @@ OBSERVED = Measure("observed", "Share of positive replies", "neither")
 COVERED, SUCCESS = Measure("covered", "Senders with a rule"), Measure("success", "Success rate")
 BASE_RATE = Measure("base_rate", "Rate of all contacts", "neither")
 BINS = 8
+# The rules and item-based filtering give this method's chances as theirs.
+BASELINE = "acceptance"
 
 
 def evaluate(bench: Bench) -> Result:
@@ -35,27 +37,34 @@ def evaluate(bench: Bench) -> Result:
     asked = sampled(held, "user", bench.random)
     resamples, positive = Resamples(asked["user"], bench.random), asked["positive"].set_axis(asked["user"])
     pairs = asked["user"].to_numpy(), asked["candidate"].to_numpy()
-    replies = Comparison("replies", "Replies", f"How well {len(asked):,} held-out replies are foreseen.")
-    about = "Contacts are grouped by their predicted chance. On the diagonal, a chance means what it says."
-    calibration = Comparison("calibration", "Reply calibration", about, "Predicted chance")
     about = "The rules paper’s experiment. The success rate is that of held-out contacts which satisfy a rule."
-    rules = Comparison("rules", "Rules", about)
+    rules, chances = Comparison("rules", "Rules", about), {}
     for name, method in bench.fits(training):
         trial.measure(name, method)
-        chance = method.predict(*pairs)["reply_probability"]
-        if np.isfinite(chance).all():
-            replies.add(name, AUC, resamples.metric(auc, asked["user"], positive, chance))
-            replies.add(name, BRIER, resamples.mean((positive - chance) ** 2))
+        chances[name] = method.predict(*pairs)["reply_probability"]
         if isinstance(method, Rules):
             senders, satisfied = resamples.units, method.book.are_satisfied(method.market.attributes, *pairs)
             rules.add(name, COVERED, resamples.mean(pd.Series(method.book.rule_of[senders] >= 0, senders)))
             rules.add(name, SUCCESS, resamples.mean(positive[satisfied]))
             rules.add(name, BASE_RATE, resamples.mean(positive))
-        elif np.isfinite(chance).all():
-            bins = np.searchsorted(np.quantile(chance, np.arange(1, BINS) / BINS), chance)
-            for rows in (bins == number for number in np.unique(bins)):
-                calibration.add(name, OBSERVED, resamples.mean(positive[rows]), float(chance[rows].mean()))
-    return bench.result(trial.verdict(), sentence, [*trial.comparisons, replies, rules, calibration])
+    return bench.result(trial.verdict(), sentence, [*trial.comparisons, rules, *_replies(chances, positive, resamples)])
+
+
+def _replies(chances: dict[str, np.ndarray], positive: pd.Series, resamples: Resamples) -> list[Comparison]:
+    about = f"How well {len(positive):,} held-out replies are foreseen. A method not listed has no chance of its own."
+    replies = Comparison("replies", "Replies", about)
+    about = "Contacts are grouped by their predicted chance. On the diagonal, a chance means what it says."
+    calibration = Comparison("calibration", "Reply calibration", about, "Predicted chance")
+    for name, chance in chances.items():
+        is_borrowed = name != BASELINE and np.array_equal(chance, chances.get(BASELINE, []))
+        if is_borrowed or not np.isfinite(chance).all():
+            continue
+        replies.add(name, AUC, resamples.metric(auc, positive.index, positive, chance))
+        replies.add(name, BRIER, resamples.mean((positive - chance) ** 2))
+        bins = np.searchsorted(np.quantile(chance, np.arange(1, BINS) / BINS), chance)
+        for rows in (bins == number for number in np.unique(bins)):
+            calibration.add(name, OBSERVED, resamples.mean(positive[rows]), float(chance[rows].mean()))
+    return [replies, calibration]
 
 
 def split(data: Community, pending_days: float, random: np.random.Generator) -> tuple[Community, pd.DataFrame, str]:
