@@ -44,9 +44,7 @@ class Labels(DatasetApi):
         responses=DataclassSerializer(dataclass=LabelPage),
     )
     def get(self, request: Request, **kwargs: Any) -> Response:
-        query = LabelQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        asked = query.validated_data
+        asked = _checked(LabelQuery(data=request.query_params))
         questions = questions_with(self.dataset, asked["status"])
         for column in asked.keys() & {"field", "document"}:
             questions = questions[questions[column] == asked[column]]
@@ -57,9 +55,8 @@ class Labels(DatasetApi):
 
     @extend_schema(summary="Decide a label, overriding its votes", request=DecisionSerializer, responses={204: None})
     def post(self, request: Request, **kwargs: Any) -> Response:
-        decision = DecisionSerializer(data=request.data)
-        decision.is_valid(raise_exception=True)
-        votes.decide(self.dataset, request.user.get_username(), **decision.validated_data)
+        decision = _checked(DecisionSerializer(data=request.data))
+        votes.decide(self.dataset, request.user.get_username(), **decision)
         return Response(status=204)
 
 
@@ -72,8 +69,11 @@ class Agreement(DatasetApi):
         responses=DataclassSerializer(dataclass=Dashboard),
     )
     def get(self, request: Request, **kwargs: Any) -> Response:
-        query = AgreementQuery(data=request.query_params)
-        query.is_valid(raise_exception=True)
-        chosen = query.validated_data.get("campaign")
+        chosen = _checked(AgreementQuery(data=request.query_params)).get("campaign")
         campaign = None if chosen is None else get_object_or_404(Campaign, dataset=self.dataset, pk=chosen)
         return Response(dashboard_of(self.dataset, campaign))
+
+
+def _checked(sent: serializers.Serializer) -> dict[str, Any]:
+    sent.is_valid(raise_exception=True)
+    return sent.validated_data
