@@ -3,7 +3,6 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.models import Campaign
-from scoring.calibration import tasks  # noqa: F401
 from scoring.runs import params_of, update_params
 from socialrec.jobs.models import Job
 from socialrec.jobs.queue import create

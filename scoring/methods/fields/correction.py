@@ -34,7 +34,7 @@ class Correction:
         """The most probable weights under a normal prior around 0. A target of NaN is no label."""
         ends = np.cumsum([matrix.shape[1] for matrix in features])
 
-        def unpack(flat: np.ndarray) -> Self:
+        def unpack(flat: np.ndarray) -> Any:
             return cls(np.split(freedom * flat.reshape(ends[-1], -1).astype(np.float32), ends[:-1]))
 
         def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:

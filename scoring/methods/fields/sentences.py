@@ -40,6 +40,7 @@ class Sentences:
             spent += sum(map(len, encoder.model.tokenize(batch)))
             # The same documents always make the same batches, so single precision is reproducible here.
             vectors.extend(encoder.model.encode(batch, context.threads, np.float32))
+        del encoder.model  # most of a gigabyte, which the steps after this need for the documents
         return cls(order[: len(vectors)], unit(np.stack(vectors)))
 
     def cosines(self, space: Space, encoder: Encoder, by_words: np.ndarray, context: Context) -> np.ndarray:
