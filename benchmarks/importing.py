@@ -4,19 +4,17 @@ Every figure is of a whole process, start-up included. The rows are shuffled, wh
 """
 
 import json
-import secrets
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from urllib.parse import urlsplit
-
-import psycopg
 
 from benchmarks.harness import Cost, Site, measure, parser, report, site
+from benchmarks.services import Postgres
 from socialrec.datasets.generated import generate
 
 DOUBAN_PEOPLE, DOUBAN_ITEMS, DOUBAN_RATINGS = 129_490, 58_541, 16_800_000
+DATABASES = ["SQLite", "PostgreSQL"]
 SMALL_BY = 50
 REVIEW_TEXT = "The noodles were good and the queue was long. " * 13  # a Yelp review has about 600 characters
 # The usual way, at its best: ids resolved through dictionaries, large batches, one transaction, and no validation.
@@ -47,22 +45,12 @@ with transaction.atomic():
 
 
 @contextmanager
-def empty_site(postgres: str | None) -> Iterator[Site]:
-    """Migrated, and on a PostgreSQL server in a database of its own."""
-    if postgres is None:
-        with site() as made:
-            made.run("migrate")
-            yield made
-        return
-    name = f"socialrec_benchmark_{secrets.token_hex(4)}"
-    with psycopg.connect(postgres, autocommit=True) as server:
-        server.execute(f"CREATE DATABASE {name}")
-        try:
-            with site(DATABASE_URL=urlsplit(postgres)._replace(path=f"/{name}").geturl()) as made:
-                made.run("migrate")
-                yield made
-        finally:
-            server.execute(f"DROP DATABASE {name} WITH (FORCE)")
+def empty_site(database: str) -> Iterator[Site]:
+    with ExitStack() as stack:
+        server = {"DATABASE_URL": stack.enter_context(Postgres()).url} if database == "PostgreSQL" else {}
+        made = stack.enter_context(site(**server))
+        made.run("migrate")
+        yield made
 
 
 def write_ratings(files: Site, rows: int) -> Path:
@@ -75,20 +63,28 @@ def write_ratings(files: Site, rows: int) -> Path:
     return files.write(str(rows), {"ratings": ratings}) / "ratings.csv"
 
 
-def import_cost(path: Path, postgres: str | None) -> Cost:
-    with empty_site(postgres) as target:
-        return target.run("import", "benchmark", path)
+def import_into(target: Site, path: Path, expected: str) -> Cost:
+    printed = target.folder / "report.txt"
+    cost = target.run("import", "benchmark", path, output=printed)
+    if expected not in printed.read_text():
+        raise RuntimeError(f"Expected {expected}, but the import reported:\n{printed.read_text()}")
+    return cost
 
 
-def against_bulk_create(files: Site, scale: int, databases: dict[str, str | None]) -> None:
+def import_cost(path: Path, rows: int, database: str) -> Cost:
+    with empty_site(database) as target:
+        return import_into(target, path, f"ratings: {rows:,} added")
+
+
+def against_bulk_create(files: Site, scale: int, databases: list[str]) -> None:
     rows = 1_000_000 // scale
     path = write_ratings(files, rows)
-    for name, postgres in databases.items():
-        with empty_site(postgres) as target:
+    for name in databases:
+        with empty_site(name) as target:
             baseline = measure([sys.executable, "-c", BULK_CREATE, str(path)], target.environment)
-        with empty_site(postgres) as target:
-            ours = target.run("import", "benchmark", path)
-            again = target.run("import", "benchmark", path)
+        with empty_site(name) as target:
+            ours = import_into(target, path, f"ratings: {rows:,} added")
+            again = import_into(target, path, f"{rows:,} unchanged")
             exported = target.run("export", "benchmark", target.folder / "export")
         report(f"{name}: {rows:,} ratings by bulk_create", baseline)
         report(f"{name}: by `import`", f"{ours}, {baseline.seconds / ours.seconds:.1f} times faster")
@@ -96,16 +92,16 @@ def against_bulk_create(files: Site, scale: int, databases: dict[str, str | None
         report(f"{name}: `export`", exported)
 
 
-def large(files: Site, scale: int, databases: dict[str, str | None]) -> None:
+def large(files: Site, scale: int, databases: list[str]) -> None:
     rows = DOUBAN_RATINGS // scale
     tenth, whole = write_ratings(files, rows // 10), write_ratings(files, rows)
-    for name, postgres in databases.items():
-        small, big = import_cost(tenth, postgres), import_cost(whole, postgres)
+    for name in databases:
+        small, big = import_cost(tenth, rows // 10, name), import_cost(whole, rows, name)
         report(f"{name}: {rows // 10:,} ratings", small)
         report(f"{name}: {rows:,} ratings", f"{big}, {big.seconds / small.seconds:.1f} times as long")
 
 
-def huge_file(files: Site, scale: int, databases: dict[str, str | None]) -> None:
+def huge_file(files: Site, scale: int, databases: list[str]) -> None:
     """Reviews in the shape and number of Yelp's."""
     path, rows = files.folder / "yelp_academic_dataset_review.json", 7_000_000 // scale
     with path.open("w") as file:
@@ -114,19 +110,21 @@ def huge_file(files: Site, scale: int, databases: dict[str, str | None]) -> None
             review = {name: f"{number:022x}" for name, number in ids.items()} | {"stars": n % 5 + 1.0}
             details = {"useful": n % 3, "funny": 0, "cool": n % 2, "text": REVIEW_TEXT, "date": "2018-07-07 22:09:11"}
             file.write(json.dumps(review | details) + "\n")
-    report(f"SQLite: {rows:,} Yelp-shaped reviews, {path.stat().st_size / 1e9:.1f} GB", import_cost(path, None))
+    for name in databases:
+        report(
+            f"{name}: {rows:,} Yelp-shaped reviews, {path.stat().st_size / 1e9:.1f} GB", import_cost(path, rows, name)
+        )
 
 
 def main() -> None:
     parts = {"bulk-create": against_bulk_create, "large": large, "huge-file": huge_file}
     arguments = parser(__doc__)
     arguments.add_argument("--part", choices=list(parts), action="append", help="by default all")
-    arguments.add_argument("--postgres", metavar="URL", help="also run on this server, in throw-away databases")
+    arguments.add_argument("--database", choices=DATABASES, action="append", help="by default both")
     options = arguments.parse_args()
-    databases: dict[str, str | None] = {"SQLite": None} | ({"PostgreSQL": options.postgres} if options.postgres else {})
     for part in options.part or parts:
         with site() as files:
-            parts[part](files, SMALL_BY if options.size == "small" else 1, databases)
+            parts[part](files, SMALL_BY if options.size == "small" else 1, options.database or DATABASES)
 
 
 if __name__ == "__main__":

@@ -70,10 +70,10 @@ class RowAdmin(QuickAdmin):
     """
 
     form = RowForm
-    list_filter: Any = ["dataset"]
+    list_filter = ["dataset"]
     list_select_related = ()  # a join might lead the planner away from the index
 
-    def get_ordering(self, request: HttpRequest) -> list[str]:
+    def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [field.attname for field in key_fields(self.model)]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

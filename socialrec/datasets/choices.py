@@ -44,7 +44,9 @@ class Choices:
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
         by_file = {name: FileChoices(**choices) for name, choices in saved["by_file"].items()}
-        return cls(**saved | {"every_file": FileChoices(**saved["every_file"]), "by_file": by_file})
+        return cls(
+            saved["replace"], saved["dry_run"], saved["skip_bad_rows"], FileChoices(**saved["every_file"]), by_file
+        )
 
     def of(self, name: str) -> FileChoices:
         return self.by_file.get(name, self.every_file)

@@ -34,7 +34,7 @@ class Dataset(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
+    def save(self, **options: Any) -> None:
         """Saves the settings alone. Writing back a stale revision would hide the rows imported since."""
         if not self._state.adding:
             settings = [field.name for field in self._meta.concrete_fields if field.editable and not field.primary_key]

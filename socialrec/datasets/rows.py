@@ -46,7 +46,7 @@ def stored_key(table: Table) -> list[str]:
 def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
     records = [{name: getattr(row, field.attname) for name, field in table.fields.items()} for row in rows]
     for name, model in table.references.items():
-        ids = dict(model.objects.filter(pk__in={record[name] for record in records}).values_list("pk", "key"))  # type: ignore[misc]
+        ids = dict(model.objects.filter(pk__in={record[name] for record in records}).values_list("pk", "key"))
         for record in records:
             record[name] = ids.get(record[name])
     if table.has_profile:

@@ -50,7 +50,7 @@ class Table:
         return [column.name for column in self.columns if column.required]
 
     @cached_property
-    def references(self) -> dict[str, type[models.Row]]:
+    def references(self) -> dict[str, type[models.Person | models.Item]]:
         """The columns that name a person or an item, each with its model."""
         return {name: field.related_model for name, field in self.fields.items() if field.is_relation}  # type: ignore[misc]
 

@@ -2,7 +2,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.core.files import File as DjangoFile
 from django.core.files.storage import default_storage
 
 from socialrec.datasets.choices import Choices
@@ -79,5 +78,4 @@ def _import(attempt: Attempt, upload: Upload, choices: Choices, report: Report) 
         ).run(batches)
         default_storage.delete(upload.path(BAD_ROWS))
         if report.bad_rows:
-            bad_rows.file.flush()
-            default_storage.save(upload.path(BAD_ROWS), DjangoFile(bad_rows.file.buffer))
+            default_storage.save(upload.path(BAD_ROWS), bad_rows.file)

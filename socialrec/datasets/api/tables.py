@@ -128,7 +128,8 @@ def table_view(table: Table) -> Any:
             responses={200: DeletedSerializer},
         ),
     )
-    return described(type(f"{title}Api", (TableApi,), members)).as_view()
+    view: Any = type(f"{title}Api", (TableApi,), members)
+    return described(view).as_view()
 
 
 def _filters(table: Table) -> dict[str, serializers.Field]:

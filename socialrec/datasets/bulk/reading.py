@@ -53,7 +53,7 @@ def find_rows(model: type[Row], dataset: Dataset, keys: pd.DataFrame, columns: S
 
 def _output_fields(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> list[Field]:
     query = queryset.query.chain()
-    return [query.resolve_ref(name).output_field for name in columns]  # type: ignore[union-attr]
+    return [query.resolve_ref(name).output_field for name in columns]
 
 
 def _fetch(queryset: models.QuerySet[Any, Any], columns: Sequence[str], fields: list[Field]) -> Iterator[list[Any]]:

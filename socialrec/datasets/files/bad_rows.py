@@ -1,5 +1,6 @@
 """The rows that an import skipped, as a CSV file to mend and import again."""
 
+import codecs
 import csv
 import tempfile
 from collections import defaultdict
@@ -18,7 +19,8 @@ class BadRows:
     """Each file's rows stand under that file's own header, behind three columns that say what is wrong."""
 
     def __init__(self) -> None:
-        self.file = tempfile.TemporaryFile("w+", encoding="utf-8-sig", newline="", dir=settings.HOME)  # noqa: SIM115
+        self.file = tempfile.TemporaryFile(dir=settings.HOME)  # noqa: SIM115
+        self.file.write(codecs.BOM_UTF8)
         self._heading: tuple[Origin, list[str]] | None = None
 
     def add(self, batch: Batch, checked: Checked) -> None:
@@ -34,4 +36,4 @@ class BadRows:
             self._heading = (batch.origin, list(raw))
             rows.insert(0, [*OWN_COLUMNS, *raw])
         safe = iter(escaped(pd.Series([cell for row in rows for cell in row], dtype="str")).tolist())
-        csv.writer(self.file).writerows([next(safe) for _ in row] for row in rows)
+        csv.writer(codecs.getwriter("utf-8")(self.file)).writerows([next(safe) for _ in row] for row in rows)

@@ -53,7 +53,7 @@ class DelimitedSheet(GridSheet):
         sample = "\n".join(" ".join(filter(None, line.replace("\x00", "").split(" "))) for line in lines)
         dialects = [SimpleDialect(mark, '"', "") for mark in [*DELIMITERS, SPACES] if mark in sample]
         scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
-        return max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter if dialects else ","
+        return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter) if dialects else ","
 
     @cached_property
     def _is_padded(self) -> bool:
@@ -106,8 +106,8 @@ class DelimitedSheet(GridSheet):
             except csv.Error as error:
                 if more_follows and "end of data" in str(error):
                     break
-                if (cells := self._with_stray_quotes(lines[done])) is not None:
-                    rows.append(cells)
+                if literal := self._with_stray_quotes(lines[done]):
+                    rows.append(literal)
                     numbers.append(first_line + done)
                 else:
                     fault = Fault(self.name, "A quote opens a cell and is not closed.", first_line + done)

@@ -19,7 +19,7 @@ from django.template.defaultfilters import filesizeformat
 from socialrec.datasets import limits
 from socialrec.datasets.importing.report import Fault, ImportRefused
 
-Opener = Callable[[], AbstractContextManager[IO[bytes]]]
+Opener = Callable[[], AbstractContextManager[IO[Any]]]
 UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh9": bz2.open,

@@ -39,7 +39,7 @@ def _by_position(table: Table, sheet: Sheet) -> dict[str, str]:
     if len(table.references) < 2:
         return dict(zip(sheet.headers, table.fields, strict=False))
     names = list(table.references)
-    values = [name for name in ("rating", "weight", "score", "reply") if name in table.fields]
+    values: list[str] = [name for name in ("rating", "weight", "score", "reply") if name in table.fields]
     if any(map(KONECT_UNWEIGHTED.match, sheet.comments)):  # then the number is how often the edge occurs
         values = ["count"]
     for header in sheet.headers[2:]:

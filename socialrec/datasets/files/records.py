@@ -39,7 +39,7 @@ def _record(line: str) -> dict[str, Any]:
     record = DECODER.decode(line)
     if not isinstance(record, dict):
         raise json.JSONDecodeError("one object is expected on each line", line, 0)
-    flat = {}
+    flat: dict[str, str] = {}
     for name, value in record.items():
         if isinstance(value, dict):
             flat |= {as_text(f"{name}.{inner}"): as_text(inner_value) for inner, inner_value in value.items()}

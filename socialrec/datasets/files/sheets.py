@@ -27,7 +27,7 @@ class Sheet(ABC):
     has_header = True
     header_line: int | None = None
     comments: tuple[str, ...] = ()  # the lines at the top that start with # or %
-    likely_decimal_mark: str | None = "."
+    likely_decimal_mark = "."
 
     def __init__(self, file: File, encoding: str = "") -> None:
         self.file, self.encoding = file, encoding

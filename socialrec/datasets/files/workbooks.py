@@ -34,7 +34,9 @@ class WorkbookSheet(GridSheet):
     @cached_property
     def _values(self) -> list[list[Any]]:
         try:
-            return self.workbook.get_sheet_by_name(self.tab).to_python(skip_empty_area=False, preserve_errors=True)
+            return self.workbook.get_sheet_by_name(self.tab, load_merged_cells=False).to_python(
+                skip_empty_area=False, preserve_errors=True
+            )
         except CalamineError as error:
             raise self.file.refused(f"The sheet {self.tab} cannot be read: {error}.") from error
 
@@ -52,7 +54,7 @@ def workbook_sheets(file: File) -> list[WorkbookSheet]:
     try:
         _check_extent(file, zipfile.ZipFile(content))
         content.seek(0)
-        workbook = CalamineWorkbook.from_filelike(content, load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(content)
     except (CalamineError, RuntimeError, *DAMAGED) as error:
         raise file.refused(f"This is not an xlsx workbook, or it is damaged or has a password: {error}.") from error
     sheets = [WorkbookSheet(file, workbook, tab) for tab in workbook.sheet_names]

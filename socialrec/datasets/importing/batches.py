@@ -23,7 +23,7 @@ class Origin:
     name: str
     headers: Mapping[str, str] = field(default_factory=dict)  # our name of a column to the file's
     decimal_mark: str | None = None
-    likely_decimal_mark: str | None = "."  # for when no value tells, as in 1.234
+    likely_decimal_mark: str = "."  # for when no value tells, as in 1.234
     day_first: bool | None = None
     literal_ids: set[str] = field(default_factory=set)  # the headers under which 7.0 is not 7
     small_times: dict[str, str] = field(default_factory=dict)  # by column, the unit of times such as 45000

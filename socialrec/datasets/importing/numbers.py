@@ -46,7 +46,7 @@ def _likely_mark(unclear: pd.Series, origin: Origin, whole: bool) -> str:
     mark = unclear.iloc[0][-4]
     if whole and not unclear.str.endswith("000").all():
         return OTHER_MARK[mark]
-    if mark == origin.likely_decimal_mark or (whole and origin.likely_decimal_mark):
+    if mark == origin.likely_decimal_mark or whole:
         return origin.likely_decimal_mark
     raise origin.ambiguity(
         unclear,

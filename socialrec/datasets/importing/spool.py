@@ -15,7 +15,7 @@ class Spool:
 
     def __init__(self) -> None:
         # The system's temporary folder is often held in memory.
-        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=settings.HOME)  # noqa: SIM115
+        self._file = SpooledTemporaryFile(IN_MEMORY_BYTES, dir=str(settings.HOME))  # noqa: SIM115
         self._frames = self.rows = self.bytes = 0
 
     def add(self, frame: pd.DataFrame) -> None:
