@@ -3,32 +3,31 @@
 import numpy as np
 
 from scoring.methods.base import Context
-from scoring.methods.matches.auto.blend import Bends, logistic_weights
+from scoring.methods.matches.auto.blend import logistic_weights
 from scoring.methods.matches.auto.chances import Chances, Terms
 from scoring.methods.matches.auto.overlap import Overlap
 from scoring.methods.matches.auto.past import Past
+from scoring.methods.matches.auto.roles import ASKER, DECIDER, Role, facts_of
 from scoring.methods.matches.auto.signals import Signals
 from scoring.methods.matches.auto.traits import Traits
 from scoring.methods.matches.eligibility import Eligibility
 from scoring.methods.matches.history import History
 
 MOST_EXAMPLES = 100_000
-BEND_SPREAD = 0.035
-PEOPLE_PER_BLOCK = 20_000
 # The prior mean and spread of each plain weight in "the decider says yes to the asker".
 PRIORS = {
     "constant": (0, 2),
-    "people": (0.6, 0.3),
-    "replying": (0.8, 0.4),
-    "decider chooses": (0.5, 0.4),
-    "asker chooses": (0, 0.4),
+    "likeness": (0.1, 0.03),
+    "replying": (0.6, 0.1),
+    "decider chooses": (0.2, 0.1),
+    "asker chooses": (0, 0.1),
     "decider wants": (1, 1),
     "asker wants": (0.5, 1),
     # A young contact may yet be answered. These take up that shortfall, and are 0 in every prediction.
     "young": (-0.3, 1),
     "very young": (-0.3, 1),
 }
-PAIR_TERMS = ("replying", "decider chooses", "asker chooses", "decider wants", "asker wants")
+PAIR_TERMS = ("likeness", "replying", "decider chooses", "asker chooses", "decider wants", "asker wants")
 LEAST_FOR_INTEREST = {"decider chooses": 0.5, "decider wants": 1}
 
 
@@ -47,15 +46,15 @@ def learn_chances(
     context.progress(len(rehearsals) / (len(rehearsals) + 1), "Learning from all contacts")
     signals = Signals.of(past, traits, eligibility, random)
     keen = weights = {name: float(mean) for name, (mean, _) in PRIORS.items()}
-    as_decider = as_asker = np.zeros(len(signals.about))
+    as_decider, as_asker = signals.effects
     if examples:
         plain, *others = map(np.concatenate, zip(*examples, strict=True))
         weights, as_decider, as_asker = _blend(signals, plain, *others)
         keen = _for_interest(weights, dict(zip(PRIORS, plain.T, strict=True)))
-    as_decider = as_decider + weights["constant"] + weights["people"] * signals.openness
-    as_asker = as_asker + weights["people"] * signals.appeal
-    interest = Terms(as_decider, as_asker, _table(signals, keen), keen["decider wants"], keen["asker wants"])
-    reply = Terms(as_asker, as_decider, _table(signals, weights).T, weights["asker wants"], weights["decider wants"])
+    interest = Terms(as_decider, as_asker, _table(traits, signals, keen), keen["decider wants"], keen["asker wants"])
+    reply = Terms(
+        as_asker, as_decider, _table(traits, signals, weights).T, weights["asker wants"], weights["decider wants"]
+    )
     return Chances(traits, overlap, (interest, reply), overlap_alone=False)
 
 
@@ -66,12 +65,12 @@ def overlap_alone(traits: Traits, overlap: Overlap) -> Chances:
 
 
 def _examples(signals: Signals, traits: Traits, overlap: Overlap, asked: History) -> tuple[np.ndarray, ...]:
-    """The plain columns in the order of `PRIORS`, the measures of decider and asker, and the replies."""
+    """The plain columns in the order of `PRIORS`, the facts of decider and asker, and the replies."""
     decider, asker = asked.recipient, asked.sender
     youth = (1 - asked.age / max(asked.pending_days, 1e-9)).clip(min=0)
     plain = [
         np.ones(len(asked)),
-        signals.openness[decider] + signals.appeal[asker],
+        traits.pair_values(traits.overall_likeness, decider, asker),
         traits.pair_values(signals.replying, decider, asker),
         traits.pair_values(signals.choosing, decider, asker),
         traits.pair_values(signals.choosing, asker, decider),
@@ -80,23 +79,20 @@ def _examples(signals: Signals, traits: Traits, overlap: Overlap, asked: History
         youth,
         youth**8,
     ]
-    return np.column_stack(plain), signals.about[decider], signals.about[asker], asked.positive
+    return np.column_stack(plain), facts_of(signals, DECIDER)[decider], facts_of(signals, ASKER)[asker], asked.positive
 
 
 def _blend(
     signals: Signals, plain: np.ndarray, deciders: np.ndarray, askers: np.ndarray, said_yes: np.ndarray
 ) -> tuple[dict[str, float], np.ndarray, np.ndarray]:
-    """The plain weights, and what each person's measures add as a decider and as an asker."""
-    bends = [Bends.over(deciders), Bends.over(askers)]
-    columns = np.hstack([plain, bends[0].columns(deciders), bends[1].columns(askers)])
-    priors = np.array([*PRIORS.values(), *[(0, BEND_SPREAD)] * (columns.shape[1] - len(PRIORS))])
-    weights = logistic_weights(columns, said_yes, *priors.T)
-    blocks = np.array_split(signals.about, len(signals.about) // PEOPLE_PER_BLOCK + 1)
-    as_decider, as_asker = (
-        np.concatenate([role.columns(block) @ role_weights for block in blocks])
-        for role, role_weights in zip(bends, np.split(weights[len(PRIORS) :], 2), strict=True)
-    )
-    return dict(zip(PRIORS, weights.tolist(), strict=False)), as_decider, as_asker
+    """The plain weights, and what each person adds as a decider and as an asker."""
+    decider, asker = Role.over(deciders), Role.over(askers)
+    columns = np.hstack([plain, decider.columns(deciders), asker.columns(askers)])
+    found = logistic_weights(columns, said_yes, *np.array([*PRIORS.values(), *decider.priors, *asker.priors]).T)
+    weights = dict(zip(PRIORS, found.tolist(), strict=False))
+    decider_weights, asker_weights = np.split(found[len(PRIORS) :], 2)
+    as_decider = weights["constant"] + decider.terms(facts_of(signals, DECIDER), decider_weights)
+    return weights, as_decider, asker.terms(facts_of(signals, ASKER), asker_weights)
 
 
 def _for_interest(weights: dict[str, float], columns: dict[str, np.ndarray]) -> dict[str, float]:
@@ -113,7 +109,8 @@ def _for_interest(weights: dict[str, float], columns: dict[str, np.ndarray]) -> 
     return keen
 
 
-def _table(signals: Signals, weights: dict[str, float]) -> np.ndarray:
+def _table(traits: Traits, signals: Signals, weights: dict[str, float]) -> np.ndarray:
     """The decider's traits by the asker's."""
     chosen = weights["decider chooses"] * signals.choosing + weights["asker chooses"] * signals.choosing.T
-    return (weights["replying"] * signals.replying + chosen).astype(np.float32)
+    learnt = weights["replying"] * signals.replying + chosen
+    return (weights["likeness"] * traits.overall_likeness + learnt).astype(np.float32)

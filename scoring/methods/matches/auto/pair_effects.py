@@ -5,7 +5,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from scoring.methods.arithmetic import ratio
-from scoring.methods.matches.auto.traits import Traits
+from scoring.methods.matches.auto.traits import Traits, centred
 
 ROUNDS = 3
 PEOPLE_PER_BLOCK = 10_000
@@ -48,7 +48,7 @@ def _sums(shares: sparse.csr_array, decider: np.ndarray, other: np.ndarray, valu
 def _shrunk_step(traits: Traits, slopes: np.ndarray, curves: np.ndarray) -> np.ndarray:
     step = np.zeros_like(slopes)
     for block in traits.blocks:
-        step[block, block] = _likeness_step(traits.levels[block], slopes[block, block], curves[block, block])
+        step[block, block] = _likeness_step(traits.likeness(block), slopes[block, block], curves[block, block])
     slopes = slopes - curves * step
     surprise = ratio(slopes**2, curves + 1 / CELL_VARIANCE)  # about 1 on average where there is no effect
 
@@ -68,10 +68,8 @@ def _shrunk_step(traits: Traits, slopes: np.ndarray, curves: np.ndarray) -> np.n
     return step + np.maximum(together, alone) * slopes / (curves + 1 / CELL_VARIANCE)
 
 
-def _likeness_step(levels: np.ndarray, slopes: np.ndarray, curves: np.ndarray) -> np.ndarray:
+def _likeness_step(likeness: np.ndarray, slopes: np.ndarray, curves: np.ndarray) -> np.ndarray:
     """One effect for a whole attribute: of having the same value, or of numbers being close."""
-    likeness = np.eye(len(levels)) if np.isnan(levels).any() else -np.abs(levels[:, None] - levels)
-    for axis in (0, 1):
-        likeness -= ratio((likeness * curves).sum(axis, keepdims=True), curves.sum(axis, keepdims=True))
+    likeness = centred(likeness, curves)
     slope, curve = (likeness * slopes).sum(), (likeness**2 * curves).sum() + 1 / CELL_VARIANCE
     return likeness * slope / curve * (1 - LIKENESS_THRESHOLD / max(slope**2 / curve, LIKENESS_THRESHOLD))

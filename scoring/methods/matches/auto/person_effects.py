@@ -6,10 +6,10 @@ from scipy.special import expit, logit
 
 from scoring.methods.matches.auto.traits import Traits
 
-PERSON_VARIANCE = 1.0
+PERSON_VARIANCE = 1.5
 TRAIT_VARIANCE = 0.08**2
-TRAIT_VARIANCE_WEIGHT = 8  # as much as this many well-measured effects
-CATEGORY_SCALE, BEND_SCALE = 1.6, 0.3  # against a number's straight line
+TRAIT_VARIANCE_WEIGHT = 20  # as much as this many well-measured effects
+CATEGORY_SCALE, BEND_SCALE = 1.6, 0.15  # against a number's straight line
 MOST_PEOPLE = 20_000
 SWEEPS = 6
 
@@ -27,16 +27,21 @@ def person_effects(traits: Traits, decider: np.ndarray, other: np.ndarray, said_
             chances = expit(overall + effects[0, decider] + effects[1, other])
             slope, curve = np.bincount(people, said_yes - chances, n), np.bincount(people, chances * (1 - chances), n)
             evidence = slope + curve * effects[side]
-            if sweep == SWEEPS // 2 and len(traits):
-                damping = 1 / (1 + PERSON_VARIANCE * curve)
-                expected[side] = _from_profiles(traits, evidence * damping, curve * damping)
+            if sweep == SWEEPS // 2:
+                expected[side] = from_profiles(traits, evidence, curve)
             effects[side] = (evidence + expected[side] / PERSON_VARIANCE) / (curve + 1 / PERSON_VARIANCE)
     effects[0] += overall
     return np.vstack([effects, expected])
 
 
-def _from_profiles(traits: Traits, weighted_targets: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """A weighted ridge regression in which each attribute's prior variance is learnt too (MacKay's updates)."""
+def from_profiles(traits: Traits, evidence: np.ndarray, precision: np.ndarray) -> np.ndarray:
+    """What each profile predicts of an effect that was measured as `evidence / precision`.
+
+    A weighted ridge regression, in which each attribute's prior variance is learnt too (MacKay's updates).
+    """
+    if not len(traits):
+        return np.zeros(len(evidence))
+    weighted_targets, weights = np.array([evidence, precision]) / (1 + PERSON_VARIANCE * precision)
     seen = np.flatnonzero(weights)
     seen = seen[:: len(seen) // MOST_PEOPLE + 1]
     mean_shares = traits.shares.sum(axis=0)
@@ -57,6 +62,6 @@ def _from_profiles(traits: Traits, weighted_targets: np.ndarray, weights: np.nda
 
 def _basis(levels: np.ndarray, holders: np.ndarray) -> np.ndarray:
     """An attribute's traits by its coefficients, centred so that a missing value counts as an average one."""
-    own = np.eye(len(levels))
-    basis = CATEGORY_SCALE * own if np.isnan(levels).any() else np.column_stack([levels, BEND_SCALE * own])
+    is_category = np.isnan(levels).any()
+    basis = CATEGORY_SCALE * np.eye(len(levels)) if is_category else np.column_stack([levels, BEND_SCALE * levels**2])
     return basis - holders @ basis / holders.sum()

@@ -9,7 +9,7 @@ from scipy.special import logit
 from scoring.methods.arithmetic import ratio
 from scoring.methods.matches.auto.pair_effects import pair_effects
 from scoring.methods.matches.auto.past import Past
-from scoring.methods.matches.auto.person_effects import person_effects
+from scoring.methods.matches.auto.person_effects import from_profiles, person_effects
 from scoring.methods.matches.auto.traits import Traits
 from scoring.methods.matches.eligibility import Eligibility
 from scoring.methods.matches.history import History
@@ -23,8 +23,9 @@ LONG_AGO = 365  # days
 class Signals:
     """The arrays by person end with a stranger."""
 
-    openness: np.ndarray
-    appeal: np.ndarray
+    effects: np.ndarray  # openness and appeal
+    expected: np.ndarray  # the same from the profile alone, each in three estimates
+    is_new: np.ndarray  # has neither contacts nor interactions
     about: np.ndarray  # people by further measures, whose worth is left for the blend to find
     replying: np.ndarray  # traits by traits: who says yes to whom when asked
     choosing: np.ndarray  # whom people choose to contact
@@ -40,8 +41,30 @@ class Signals:
         choosing = _choices(traits, contacts.sample(MOST_PAIRS // 2, random), eligibility, random)
         idle_days = np.full(n, LONG_AGO, np.float32)
         np.minimum.at(idle_days, np.r_[past.writer, contacts.sender], np.r_[past.age, contacts.age])
-        about = [*in_decisions, *in_replies[:2], *_counts(contacts, in_decisions), *_activity(past, idle_days)]
-        return cls(in_decisions[0], in_decisions[1], np.array(about, np.float32).T, replying, choosing)
+        partners = Partners(contacts)
+        about = [
+            *in_decisions[:2],
+            *in_replies[:2],
+            *_counts(contacts, partners, in_decisions),
+            *_activity(past, idle_days),
+        ]
+        seen = np.r_[contacts.sender, contacts.recipient, past.writer, past.reader]
+        is_new = np.bincount(seen, minlength=n) == 0
+        expected = np.stack([in_replies[2:], in_decisions[2:], _volumes_by_profile(traits, contacts, partners)], axis=2)
+        return cls(in_decisions[:2], expected, is_new, np.array(about, np.float32).T, replying, choosing)
+
+
+class Partners:
+    """Those with whom each person has a contact, either way."""
+
+    def __init__(self, contacts: History) -> None:
+        self._links = (contacts.sent + contacts.sent.T).sign()
+        self._links.resize(contacts.n_users + 1, contacts.n_users + 1)
+        self._degrees = self._links.sum(axis=1)
+        self.degrees_around = np.array([self.mean(self._degrees), self.mean(self.mean(self._degrees))])
+
+    def mean(self, values: np.ndarray) -> np.ndarray:
+        return ratio(self._links @ values, self._degrees)
 
 
 def _decisions(replies: History, contacts: History) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -62,21 +85,25 @@ def _choices(traits: Traits, contacts: History, eligibility: Eligibility, random
     return pair_effects(traits, senders, others, np.repeat([True, False], found.sum()), np.zeros(len(senders)))
 
 
-def _counts(contacts: History, effects: np.ndarray) -> list[np.ndarray]:
-    """Each person's contacts by kind, and the same measures of the people they are in touch with."""
-    n, refused = contacts.n_users + 1, contacts.settled.take(~contacts.settled.positive)
-    accepted = contacts.take(contacts.positive)
-    kinds = (contacts, accepted, refused)
-    counts = [np.bincount(people, minlength=n) for kind in kinds for people in (kind.sender, kind.recipient)]
-    partners = (contacts.sent + contacts.sent.T).sign()
-    partners.resize(n, n)
-    degrees = partners.sum(axis=1)
+def _counts(contacts: History, partners: Partners, effects: np.ndarray) -> list[np.ndarray]:
+    """Each person's contacts by kind, and measures of the people they are in touch with."""
+    kinds = (contacts, contacts.take(contacts.positive), contacts.settled.take(~contacts.settled.positive))
+    sizes = np.log1p([*(count for kind in kinds for count in _sent_and_received(kind)), *partners.degrees_around])
+    return [*sizes, partners.mean(effects[0] - effects[0, -1]), partners.mean(effects[1])]
 
-    def around(values: np.ndarray) -> np.ndarray:
-        return ratio(partners @ values, degrees)
 
-    sizes = np.log1p([*counts, around(degrees), around(around(degrees))])
-    return [*sizes, degrees == 0, around(effects[0] - effects[0, -1]), around(effects[1])]
+def _volumes_by_profile(traits: Traits, contacts: History, partners: Partners) -> list[np.ndarray]:
+    """Whether people with each profile send, and receive, more contacts than those around them."""
+    around, volumes = partners.degrees_around.mean(axis=0), []
+    for counts in _sent_and_received(contacts):
+        usual = around * ratio(counts.sum(), around.sum())
+        # As for a logit: with about half of the chances taken, the counts vary half as much as Poisson's.
+        volumes.append(from_profiles(traits, counts - usual, usual / 2))
+    return volumes
+
+
+def _sent_and_received(contacts: History) -> list[np.ndarray]:
+    return [np.bincount(people, minlength=contacts.n_users + 1) for people in (contacts.sender, contacts.recipient)]
 
 
 def _activity(past: Past, idle_days: np.ndarray) -> list[np.ndarray]:

@@ -1,12 +1,14 @@
 """Profiles as sparse vectors, finer than the rules' tertiles."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from scoring.methods.arithmetic import ratio
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.cells import number_in
 from scoring.methods.matches.columns import parsed, shares_of, side_by_side
@@ -23,7 +25,7 @@ class Traits:
 
     shares: sparse.csr_array  # people by traits, summing to 1 per attribute; the last row, all zeros, is a stranger's
     owners: np.ndarray  # per trait, the position of its attribute
-    levels: np.ndarray  # per knot, its rank among the people, standardised; NaN for a value of a category
+    levels: np.ndarray  # per knot, in standard deviations from the mean; NaN for a value of a category
     labels: list[tuple[str, str]]
 
     @classmethod
@@ -31,14 +33,14 @@ class Traits:
         blocks, owners, levels, labels = [], [], [], []
         for owner, column in enumerate(attributes.columns):
             if column.numeric:
-                block, knots, ranks = _between_knots(parsed(profiles[column.name], number_in))
+                block, knots, own_levels = _between_knots(parsed(profiles[column.name], number_in))
                 names = [f"around {knot:.12g}" for knot in knots]
             else:
                 block, names = shares_of(attributes.held[:, column.values]), column.labels
-                ranks = np.full(len(names), np.nan)
+                own_levels = np.full(len(names), np.nan)
             blocks.append(block)
             owners += [owner] * len(names)
-            levels += ranks.tolist()
+            levels += own_levels.tolist()
             labels += [(column.name, name) for name in names]
         shares = side_by_side(blocks, len(profiles)).astype(np.float32)
         holders = np.bincount(shares.indices, minlength=len(labels))
@@ -57,6 +59,19 @@ class Traits:
         ends = np.cumsum(np.bincount(self.owners))
         return [slice(end - size, end) for end, size in zip(ends, np.bincount(self.owners), strict=True)]
 
+    def likeness(self, block: slice) -> np.ndarray:
+        """For two traits of one attribute: 1 for the same value of a category, or minus the gap between numbers."""
+        levels = self.levels[block]
+        return np.eye(len(levels)) if np.isnan(levels).any() else -np.abs(levels[:, None] - levels)
+
+    @cached_property
+    def overall_likeness(self) -> np.ndarray:
+        """A table that sums the likeness in all attributes. It is centred, so that it favours nobody in general."""
+        table, holders = np.zeros((len(self), len(self))), self.shares.sum(axis=0)
+        for block in self.blocks:
+            table[block, block] = centred(self.likeness(block), np.outer(holders[block], holders[block]))
+        return table / np.sqrt(max(len(self.blocks), 1))
+
     def pair_values(self, table: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """`shares[first] @ table @ shares[second]`, pair by pair."""
         values = np.zeros(len(first))
@@ -70,8 +85,15 @@ class Traits:
         return values
 
 
+def centred(table: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Less the weighted means of its columns and rows."""
+    for axis in (0, 1):
+        table = table - ratio((table * weights).sum(axis, keepdims=True), weights.sum(axis, keepdims=True))
+    return table
+
+
 def _between_knots(numbers: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:
-    """Each person's shares of the knots, the knots, and their standardised ranks."""
+    """Each person's shares of the knots, the knots, and their levels."""
     known = np.flatnonzero(np.isfinite(numbers)).astype(np.int32)
     values = numbers[known]
     knots = np.unique(np.quantile(values, np.linspace(0.02, 0.98, KNOTS), method="nearest"))
@@ -79,6 +101,5 @@ def _between_knots(numbers: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, n
     below, above = np.floor(place).astype(np.int32), np.ceil(place).astype(np.int32)
     weights = np.r_[1 - (place - below), place - below]
     shares = sparse.csr_array((weights, (np.r_[known, known], np.r_[below, above])), shape=(len(numbers), len(knots)))
-    ordered = np.sort(values)
-    middle_ranks = (np.searchsorted(ordered, knots, "left") + np.searchsorted(ordered, knots, "right")) / 2
-    return shares, knots, (middle_ranks / len(values) - 0.5) * np.sqrt(12)
+    within = values.clip(knots[0], knots[-1])
+    return shares, knots, ratio(knots - within.mean(), within.std())
