@@ -59,29 +59,39 @@ def endpoint(summary: str, query: type[Serializer], answer: type[Serializer]) ->
 
 @endpoint("Why a tie is as strong as it is", serializers.WhyQuery, serializers.TieSerializer)
 class Tie(TieApi):
+    """The strength both ways, its parts, interactions by type and field, and common friends."""
+
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return why(self.dataset, run, person, self.asked["friend"])
 
 
 @endpoint("People whom a person may know", serializers.PagedQuery, serializers.PeoplePageSerializer)
 class Suggestions(TieApi):
+    """Those close to their close friends, and those they are already in touch with."""
+
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, ListReader(self.dataset, run, listing=SuggestionListing).page(person, *self.window))
 
 
 @endpoint("Search for people, closest first", serializers.SearchQuery, serializers.PeoplePageSerializer)
 class Search(TieApi):
+    """People whose name or id holds every word, by tie strength from this person."""
+
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, ListReader(self.dataset, run, self.asked, SearchListing).page(person, *self.window))
 
 
 @endpoint("Friends' posts by tie strength and recency", serializers.FeedQuery, serializers.FeedPageSerializer)
 class Feed(TieApi):
+    """A post scores `strength * 0.5 ^ (age / half_life)`."""
+
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return self.paged(run, feed(self.dataset, run, person, *self.window, self.asked["half_life"]))
 
 
 @endpoint("A person's network, laid out for drawing", serializers.NetworkQuery, serializers.NetworkSerializer)
 class Network(TieApi):
+    """Friends stand on rings within the unit circle, the closest innermost."""
+
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
         return graph(self.dataset, run, person, self.asked["limit"])

@@ -27,7 +27,7 @@ def effort(data: Community, activity: Activity, fields: Placement | None) -> np.
 
 def _scarcity(data: Community, activity: Activity) -> np.ndarray:
     """Someone who posts all day is easy to react to. The mean is 1, which is also the value away from posts."""
-    on_post = (data.interactions["post"] != "").to_numpy()[activity.kept]
+    on_post = (data.interactions["post"] != "").to_numpy()[activity.source]
     posts = np.bincount(data.posts["user"], minlength=data.n_users)
     scarcity = 1 / np.sqrt(posts[activity.pairs.indices[activity.pair]] + 1)
     return np.where(on_post, ratio(scarcity * on_post.sum(), scarcity[on_post].sum()), 1)
@@ -35,5 +35,5 @@ def _scarcity(data: Community, activity: Activity) -> np.ndarray:
 
 def _stated(data: Community, activity: Activity) -> np.ndarray:
     """The imported weight, such as a call's length. A missing one is the median, and a negative one counts nothing."""
-    weights = data.interactions["weight"][activity.kept].clip(lower=0)
+    weights = data.interactions["weight"].take(activity.source).clip(lower=0)
     return weights.fillna(weights[weights > 0].median()).fillna(1).to_numpy()

@@ -16,10 +16,11 @@ from scoring.methods.ties.regions import Region
 
 @dataclass(frozen=True)
 class Activity:
-    """The interactions between different people, a row each, and the ordered pairs that they fall into."""
+    """The interactions between different people, a row each, in order of the pairs that they fall into."""
 
     pairs: sparse.csr_array  # people by people; a pair's number is the place of its entry
-    kept: np.ndarray  # which rows of the table these are
+    starts: np.ndarray  # each pair's first row, and the end of the last
+    source: np.ndarray  # each row's position in the table
     user: np.ndarray
     pair: np.ndarray
     type: np.ndarray  # a position in `type_names`
@@ -29,13 +30,24 @@ class Activity:
 
     @classmethod
     def of(cls, data: Community, counts: sparse.csr_array) -> Self:
-        table = data.interactions
-        kept = ((table["user"] != table["to_user"]) & (table["count"] != 0)).to_numpy()
-        user, other, count = (table[name].to_numpy()[kept] for name in ("user", "to_user", "count"))
-        pair = np.unique(user.astype(np.int64) * data.n_users + other, return_inverse=True)[1]
-        document = data.interaction_documents[kept] % (len(data.documents) + 1)
-        types, names = pd.factorize(table["type"])
-        return cls(counts, kept, user, pair, types[kept], names.tolist(), document, count.astype(float))
+        user, other, count = (data.interactions[name].to_numpy() for name in ("user", "to_user", "count"))
+        keys = user.astype(np.int64) * data.n_users + other
+        source = np.argsort(keys, kind="stable")
+        source = source[((user != other) & (count != 0))[source]]
+        starts = np.flatnonzero(np.diff(keys[source], prepend=-1, append=-2))
+        types, names = pd.factorize(data.interactions["type"])
+        documents = data.interaction_documents[source]
+        return cls(
+            counts,
+            starts,
+            source,
+            user[source],
+            np.repeat(np.arange(counts.nnz), np.diff(starts)),
+            types[source],
+            names.tolist(),
+            np.where(documents < 0, len(data.documents), documents),
+            count[source].astype(float),
+        )
 
     def per_pair(self, values: np.ndarray) -> sparse.csr_array:
         """The sum of `values`, given by row, for each pair."""
@@ -44,7 +56,7 @@ class Activity:
     def per_pair_and_field(self, region: Region, values: np.ndarray) -> sparse.csr_array:
         """The sum of `values`, given by row, over each pair's interactions in this region of each field."""
         shape = (self.pairs.nnz, region.members.shape[0])
-        return sparse.csr_array((values, (self.pair, self.document)), shape=shape) @ region.members
+        return sparse.csr_array((values, self.document, self.starts), shape) @ region.members
 
     def topics(self, fields: Placement | None) -> np.ndarray:
         """Each row's best field. After the fields come two more topics: being in none, and having no document."""

@@ -28,7 +28,7 @@ class Network:
         mutual, one_way = (pair_matrix(one["user"], one["friend"], 1, size) for one in (data.friendships, data.follows))
         if not mutual.nnz + one_way.nnz:
             mutual = counts
-        return cls((mutual + mutual.T + one_way).sign(), counts)
+        return cls((mutual + mutual.T + one_way).sign().astype(np.float32), counts)
 
     @cached_property
     def friend_counts(self) -> np.ndarray:
@@ -71,11 +71,12 @@ def row_products(matrix: sparse.csr_array, first: np.ndarray, second: np.ndarray
     order = np.argsort(held, kind="stable")
     held, sought = held[order], sought[order]
     is_new = np.diff(held, prepend=-1) > 0
-    slots, height = np.cumsum(is_new) - 1, max(1, min(DENSE_CELLS // max(1, width), int(is_new.sum())))
+    distinct, slots = held[is_new], np.cumsum(is_new) - 1
+    height = max(1, min(DENSE_CELLS // max(1, width), len(distinct)))
     blocks = slots // height + np.cumsum(lengths[sought]) // DENSE_CELLS
-    products, dense = np.zeros(len(first)), np.zeros(height * width)
+    products, dense = np.zeros(len(first)), np.zeros(height * width, matrix.dtype)
     for start, end in pairwise(np.flatnonzero(np.diff(blocks, prepend=-1, append=-1))):
-        rows = matrix[np.unique(held[start:end])]
+        rows = matrix[distinct[slots[start] : slots[end - 1] + 1]]
         cells = rows_of(rows) * width + rows.indices
         dense[cells] = rows.data
         rows = matrix[sought[start:end]]

@@ -95,7 +95,7 @@ def _steps(both_ways: sparse.csr_array) -> sparse.csr_array:
 
 def _recency(data: Community, activity: Activity) -> sparse.csr_array:
     """`0.5 ** (age / median age)` of a pair's last interaction either way, so it suits a log of any length."""
-    times = data.interactions["time"][activity.kept]
+    times = data.interactions["time"].take(activity.source)
     ages = (times.max() - times) / pd.Timedelta(days=1)
     freshness = (0.5 ** (ages / ages[ages > 0].median())).fillna(0).to_numpy()
     last = with_values(activity.pairs, row_maxima(activity.pair, freshness, activity.pairs.nnz))
