@@ -28,7 +28,7 @@ def datasets(request: HttpRequest) -> HttpResponse:
     if form.is_bound and not request.user.is_superuser:
         raise PermissionDenied("Only an administrator can create a dataset.")
     if form.is_valid():
-        return redirect("overview", form.save().name)
+        return redirect("import", form.save().name)
     scored = dict(Run.objects.values_list("dataset").annotate(Max("published_at")))
     cards = [
         {

@@ -51,3 +51,12 @@ def test_the_menu_works_by_keyboard_on_a_phone(open_page, make_dataset, reader):
     expect(menu.get_by_role("link", name="Jobs")).to_have_count(0)
     menu.get_by_role("link", name="People").press("Enter")
     expect(page.get_by_text("No people yet")).to_be_visible()
+
+
+def test_a_search_after_the_session_ended_asks_to_sign_in(open_page, make_dataset, reader):
+    make_dataset()
+    page = open_page(reader)
+    page.goto("/datasets/town/people/")
+    page.context.clear_cookies()
+    page.get_by_role("searchbox").fill("ann")
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()

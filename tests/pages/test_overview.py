@@ -29,7 +29,8 @@ def test_only_an_administrator_creates_a_dataset(signed_in, manager):
     assert signed_in(manager).post("/", {"name": "club"}).status_code == 403
     administrator = signed_in(User.objects.create_superuser("root"))
     assertContains(administrator.post("/", {"name": "my club"}), "with no spaces")
-    assertContains(administrator.post("/", {"name": "club"}, follow=True), "This dataset is empty")
+    assert administrator.post("/", {"name": "club"}).url == reverse("import", args=["club"])
+    assertContains(administrator.get("/datasets/club/"), "This dataset is empty")
     assertContains(administrator.post("/", {"name": "club"}), "already exists")
     assert [dataset.name for dataset in Dataset.objects.all()] == ["club"]
 

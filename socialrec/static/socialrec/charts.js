@@ -14,13 +14,14 @@ const template = {
     hoverlabel: { namelength: -1 },
     barcornerradius: 3,
     bargap: 0.3,
-    shapedefaults: { line: { color: colour("amber"), width: 3 } },
+    shapedefaults: { line: { color: colour("ink"), width: 2.5 } },
     xaxis: { ...axis, showgrid: false },
     yaxis: axis,
   },
   data: {
     heatmap: [{
-      colorscale: [[0, "#f0f7f4"], [0.5, "#7cc4b6"], [1, colour("pine-dark")]],
+      colorscale: [[0, "#f4f8f2"], [0.5, "#b2ddd1"], [1, "#43ab99"]],
+      textfont: { color: colour("ink") },
       colorbar: { thickness: 10, outlinewidth: 0, title: { side: "right" } },
       hoverongaps: false,
       xgap: 2,
