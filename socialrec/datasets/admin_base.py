@@ -1,6 +1,6 @@
 """Admin classes that stay quick on tables of many millions of rows."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -86,17 +86,22 @@ class RowAdmin(QuickAdmin):
     def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[QuerySet[Any], bool]:
         if not (term := term.strip()):
             return rows, False
+        # One query per condition: joined by OR, they would be answered by a scan.
+        found: set[int] = set()
+        for condition in self._conditions(term):
+            found.update(self.model.objects.filter(condition).values_list("pk", flat=True)[: COUNTED_ROWS - len(found)])
+        return rows.filter(pk__in=found), False
+
+    def _conditions(self, term: str) -> Iterator[Q]:
         datasets = list(Dataset.objects.values_list("pk", flat=True))
-        found = Q(pk__in=[])
         for field in map(self.opts.get_field, self.search_fields):
             if field.is_relation:
                 for named in field.related_model.objects.filter(dataset__in=datasets, key=term):  # type: ignore[union-attr]
-                    found |= Q(dataset=named.dataset_id, **{field.name: named})
+                    yield Q(dataset=named.dataset_id, **{field.name: named})
             elif field in key_fields(self.model):
-                found |= Q(dataset__in=datasets, **{field.name: term})
+                yield Q(dataset__in=datasets, **{field.name: term})
             else:
-                found |= Q(**{f"{field.name}__icontains": term})
-        return rows.filter(found), False
+                yield Q(**{f"{field.name}__icontains": term})
 
     def changeform_view(self, request: HttpRequest, object_id: Any = None, *args: Any, **kwargs: Any) -> HttpResponse:
         return self._guarded(super().changeform_view, request, object_id, *args, **kwargs)

@@ -11,9 +11,12 @@ from django.db.models import QuerySet
 
 from socialrec.datasets import bulk
 from socialrec.datasets.files.writing import csv_pieces
-from socialrec.datasets.models import Dataset, Row, key_fields
+from socialrec.datasets.models import Dataset, Row
 from socialrec.datasets.snapshots import snapshot
 from socialrec.datasets.tables import Table, tables
+
+# Up to this many, rows are sorted by id, so that equal tables give equal files. More go out in the index's order.
+SORTED_ROWS = 1_000_000
 
 
 def table_csv(dataset: Dataset, table: Table) -> Iterator[str]:
@@ -56,7 +59,8 @@ class _Sink(io.RawIOBase):
 
 
 def _frames(dataset: Dataset, table: Table) -> Iterator[pd.DataFrame]:
-    rows = table.model.objects.of(dataset).order_by(*(field.attname for field in key_fields(table.model)))
+    is_small = dataset.counts.get(table.kind, 0) <= SORTED_ROWS
+    rows = table.model.objects.of(dataset).order_by(*(table.key_lookups if is_small else table.stored_key))
     attributes = _attribute_names(rows) if table.has_profile else []
     yield pd.DataFrame(columns=[*table.fields, *attributes])
     if not rows.exists():

@@ -23,24 +23,24 @@ def matching(dataset: Dataset, table: Table, values: Mapping[str, Any]) -> Query
             if value is None:
                 return table.model.objects.none()
         wanted[table.fields[name].name] = value
-    rows = table.model.objects.of(dataset)
+    published = table.model.objects.of(dataset)
+    rows = published.filter(**wanted)
     if table.model is Friendship and wanted:
         mirrored = {"friend" if name == "user" else "user": value for name, value in wanted.items()}
-        return rows.filter(pk__in=rows.filter(**wanted).values("pk").union(rows.filter(**mirrored).values("pk")))
-    return rows.filter(**wanted)
+        return table.model.objects.filter(pk__in=rows.values("pk").union(published.filter(**mirrored).values("pk")))
+    if values.keys() & table.references.keys() and table.key[0] not in values:
+        # Asked for these in the order of the key, the database would walk the whole of the key's index.
+        return table.model.objects.filter(pk__in=rows.values("pk"))
+    return rows
 
 
 def after(table: Table, key: Sequence[Any]) -> Q:
     """The rows that follow this stored key, in a form that the index serves."""
-    (name, value), *rest = reversed(list(zip(stored_key(table), key, strict=True)))
+    (name, value), *rest = reversed(list(zip(table.stored_key, key, strict=True)))
     later = Q(**{f"{name}__gt": value})
     for name, value in rest:
         later = Q(**{f"{name}__gte": value}) & (Q(**{f"{name}__gt": value}) | later)
     return later
-
-
-def stored_key(table: Table) -> list[str]:
-    return [table.fields[name].attname for name in table.key]
 
 
 def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
@@ -50,7 +50,7 @@ def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
         for record in records:
             record[name] = ids.get(record[name])
     if table.has_profile:
-        return [record | row.profile | record for row, record in zip(rows, records, strict=True)]
+        return [row.profile | record for row, record in zip(rows, records, strict=True)]
     return records
 
 

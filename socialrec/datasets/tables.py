@@ -46,6 +46,16 @@ class Table:
         return [name for name, field in self.fields.items() if field in models.key_fields(self.model)]
 
     @cached_property
+    def stored_key(self) -> list[str]:
+        """The key as the database holds it, with primary keys for people and items."""
+        return [self.fields[name].attname for name in self.key]
+
+    @cached_property
+    def key_lookups(self) -> list[str]:
+        """The key as a file holds it, for a queryset."""
+        return [f"{name}__key" if name in self.references else self.fields[name].name for name in self.key]
+
+    @cached_property
     def required(self) -> list[str]:
         return [column.name for column in self.columns if column.required]
 

@@ -18,7 +18,9 @@ def test_export_then_import_gives_the_same_dataset_with_its_labels(town, add_row
     add_rows(town, fields={"name": ["pets"], "seeds": ["cat, 狗"]})
     call_command("export", "town", tmp_path)
     call_command("import", "copy", tmp_path)
+    call_command("export", "copy", tmp_path / "again")
     for kind in tables():
+        assert (tmp_path / "again" / f"{kind}.csv").read_text() == (tmp_path / f"{kind}.csv").read_text()
         assert stored(kind, name="copy") == stored(kind) != []
 
 

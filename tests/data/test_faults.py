@@ -75,6 +75,8 @@ def test_ambiguous_dates_are_asked_about_even_when_bad_rows_are_skipped(load, st
         ("ratings.csv", "user,item,rating\na,x,1\nb,y", "line 3: Expected 3 columns, found 2"),
         ("ratings.csv", "user,item\n1.23457E+17,x\n", "a spreadsheet has rounded"),
         ("ratings.csv", "", "It is empty"),
+        ("ratings.txt", "1 2 3\n1 3 4\n1 4", "line 3: Expected 3 columns, found 2"),
+        ("ratings.jsonl", '{"user": 1, "it\\u0000\\ud800": 2}', "The column item is missing"),
         ("ratings.csv", "user,item,rating\na,1,4\nb,2,5\nTotal,3,9\n", "line 4: This row is a total"),
         ("ratings.xlsx", workbook(ratings=[["user", "item", "rating"], [1, 2, "#DIV/0!"]]), "“#DIV/0!” is not a"),
         ("posts.csv", 'id,user,text\n1,a,"cut off\n2,a,b\n', "line 2: A quote opens a cell and is not closed"),

@@ -121,6 +121,7 @@ def test_the_user_can_correct_the_mapping(load, stored):
 
 def test_stray_files_are_skipped_and_named(load, stored):
     strays = {"README": "user,item\n", "truth.csv": CLEAN, "paper.pdf": b"%PDF\x00", "reviews.txt": "Nice work, all.\n"}
+    strays["backup.zip"] = zipped({"ratings.csv": CLEAN})
     output = load({"ratings.csv": "user,item\na,x\n", **strays}, as_folder=True)
     assert stored("ratings", "user item") == [("a", "x")]
     assert {line.split(":")[0].rpartition("/")[2] for line in output.splitlines() if "Skipped" in line} == set(strays)

@@ -69,7 +69,8 @@ WHEN = 'CreationDate="2010-08-25T19:50:51.187"'
 COMMENTS = dump("comments", f'Id="1" PostId="2" Score="0" Text="Thanks" {WHEN} UserId="8"')
 
 
-def test_a_stack_exchange_dump(load, stored):
+@pytest.mark.parametrize("as_folder", [True, False])
+def test_a_stack_exchange_dump(load, stored, as_folder):
     posts = dump(
         "posts",
         f'Id="2" PostTypeId="2" ParentId="1" {WHEN} OwnerUserId="9" Body="&lt;p&gt;Oil &amp;amp; rags&lt;/p&gt;"',
@@ -80,7 +81,7 @@ def test_a_stack_exchange_dump(load, stored):
     users = dump("users", f'Id="8" Reputation="1" {WHEN} DisplayName="Kim"')
     votes = dump("votes", f'Id="1" PostId="1" VoteTypeId="2" {WHEN}')
     output = load(
-        {"Comments.xml": COMMENTS, "Posts.xml": posts, "Users.xml": users, "Votes.xml": votes}, as_folder=True
+        {"Comments.xml": COMMENTS, "Posts.xml": posts, "Users.xml": users, "Votes.xml": votes}, as_folder=as_folder
     )
     assert stored("users", "id name") == [("8", "Kim"), ("9", "")]
     assert stored("posts", "id user text") == [("1", "8", "Chains\nHow?")]

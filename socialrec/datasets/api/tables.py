@@ -46,7 +46,7 @@ class TableApi(DatasetApi):
             found = found.filter(rows.after(self.table, self._decoded(cursor)))
         if since:
             found = found.filter(time__gte=since)
-        key = rows.stored_key(self.table)
+        key = self.table.stored_key
         page, following = list(found.order_by(*key)[: limit + 1]), None
         if len(page) > limit:
             last = json.dumps([getattr(page[limit - 1], name) for name in key]).encode()

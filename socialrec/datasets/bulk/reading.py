@@ -75,7 +75,8 @@ def _in_stored_order(queryset: models.QuerySet[Any, Any]) -> models.QuerySet[Any
     """Imports write pairs in the order of their key. Through another index, SQLite would jump about the file."""
     query = queryset.query
     is_plain = not (queryset.ordered or query.is_sliced or query.distinct or query.annotations or query.combinator)
-    if connection.vendor == "sqlite" and is_plain and issubclass(queryset.model, Row):
+    is_whole = issubclass(queryset.model, Row) and len(query.where.children) <= 2  # no filter but that of `of`
+    if connection.vendor == "sqlite" and is_plain and is_whole:
         return queryset.order_by(*(field.attname for field in key_fields(queryset.model)))
     return queryset
 

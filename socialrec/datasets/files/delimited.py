@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from socialrec.datasets import limits
-from socialrec.datasets.files.grids import CELLS, COMMENT_MARKS, TITLE_ROWS, Grid, GridSheet
+from socialrec.datasets.files.grids import CELLS, Grid, GridSheet
+from socialrec.datasets.files.headers import COMMENT_MARKS, TITLE_ROWS
 from socialrec.datasets.files.names import count_known
 from socialrec.datasets.files.text import SAMPLE_BYTES, text_blocks
 from socialrec.datasets.importing.report import Fault

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import tarfile
 import zipfile
@@ -17,6 +18,8 @@ from typing import IO, Any
 from django.template.defaultfilters import filesizeformat
 
 from socialrec.datasets import limits
+from socialrec.datasets.files.names import table_named
+from socialrec.datasets.importing.batches import as_name
 from socialrec.datasets.importing.report import Fault, ImportRefused
 
 Opener = Callable[[], AbstractContextManager[IO[Any]]]
@@ -37,6 +40,9 @@ class File:
     open_packed: Opener
     named_by_user: bool = True  # rather than found in a folder or an archive
     bytes_read: int = 0
+
+    def __post_init__(self) -> None:
+        self.name = as_name(self.name)
 
     @property
     def plain_name(self) -> PurePosixPath:
@@ -61,14 +67,17 @@ class File:
 
 
 def files_at(paths: Iterable[Path]) -> Iterator[File]:
-    """A folder gives the files directly in it."""
+    """A folder gives the files directly in it, and for each folder in it an empty file whose name ends in a slash."""
     for path in paths:
         if not path.exists():
             raise ImportRefused(Fault(str(path), "There is no such file or folder."))
         if path.is_dir():
-            for inner in sorted(inner for inner in path.iterdir() if inner.is_file()):
+            for inner in sorted(path.iterdir()):
                 name = f"{path.resolve().name}/{inner.name}"
-                yield File(name, inner.stat().st_size, partial(inner.open, "rb"), named_by_user=False)
+                if inner.is_file():
+                    yield File(name, inner.stat().st_size, partial(inner.open, "rb"), named_by_user=False)
+                else:
+                    yield File(f"{name}/", 0, io.BytesIO, named_by_user=False)
         elif path.is_file():
             yield File(path.name, path.stat().st_size, partial(path.open, "rb"))
         else:
@@ -93,7 +102,9 @@ def check_size(name: str, size: int) -> None:
 def _members(file: File) -> Iterator[File]:
     check_size(file.name, file.size)
     is_zip = file.name.lower().endswith(".zip")
-    if not is_zip and not file.name.lower().endswith(TAR_SUFFIXES):
+    # An archive that lies in a folder may be an old backup, unless it is named for a table.
+    is_wanted = file.named_by_user or table_named(file.plain_name.name.partition(".")[0])
+    if not (is_wanted and (is_zip or file.name.lower().endswith(TAR_SUFFIXES))):
         yield file
         return
     total = 0

@@ -10,9 +10,8 @@ from socialrec.datasets.files.workbooks import workbook_sheets
 
 READERS = {".json": JsonLinesSheet, ".jsonl": JsonLinesSheet, ".ndjson": JsonLinesSheet, ".xml": XmlSheet}
 ADVICE = {
-    (".7z", ".rar", ".zip", ".tar", ".zst"): "Unpack this archive first.",
+    (".7z", ".rar", ".zip", ".tar", ".tgz", ".zst"): "Unpack this archive first.",
     (".xls", ".xlsb", ".ods", ".numbers", ".parquet"): "Save it as xlsx or CSV first.",
-    (".pdf", ".doc", ".docx", ".html", ".md", ".jpg", ".jpeg", ".png", ".py", ".bak"): "It is not a table.",
 }
 
 

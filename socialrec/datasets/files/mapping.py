@@ -7,7 +7,7 @@ import pandas as pd
 
 from socialrec.datasets.choices import ATTRIBUTE
 from socialrec.datasets.files.formulas import typed_ids, unescaped
-from socialrec.datasets.files.grids import UNNAMED
+from socialrec.datasets.files.headers import UNNAMED
 from socialrec.datasets.files.names import match_columns, plain
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Origin
@@ -61,5 +61,11 @@ def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: 
         if name in table.ids:
             text = typed_ids(text.rename(header), origin)
         if name:
-            cells[header if name == ATTRIBUTE else name] = unescaped(text)
+            cells[_attribute(table, header) if name == ATTRIBUTE else name] = unescaped(text)
     return pd.DataFrame(cells, raw.index, copy=False)
+
+
+def _attribute(table: Table, header: str) -> str:
+    """An attribute must not take the name of a column, or an export would have two of that name."""
+    header = unescaped(pd.Series([header])).item() if header.startswith("'") else header
+    return f"profile_{header}" if plain(header) in map(plain, table.fields) else header

@@ -3,21 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from socialrec.datasets.choices import ATTRIBUTE, SKIP, Choices, FileChoices
 from socialrec.datasets.files.finding import File, unpacked
 from socialrec.datasets.files.formats import sheets_of
 from socialrec.datasets.files.grids import GridSheet
+from socialrec.datasets.files.headers import AGAIN
 from socialrec.datasets.files.layouts import LAYOUTS
 from socialrec.datasets.files.layouts.base import Layout
 from socialrec.datasets.files.mapping import guess_columns
 from socialrec.datasets.files.names import plain, table_fitting, table_named
+from socialrec.datasets.files.records import XmlSheet
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.report import Fault, FileReport, ImportRefused
 from socialrec.datasets.tables import Table, tables
 
-STRAY = re.compile(r"\.|~\$|(read.?me|licen[cs]e|copying|notice|changelog)\b|(meta|ent)\.(?!csv$)")
+STRAY = re.compile(
+    r"\.|~\$"  # hidden files, and the lock files of Office
+    r"|(read.?me|licen[cs]e|copying|notice|changelog)\b"
+    r"|(meta|ent)\."  # KONECT's notes on an edge list
+    r"|.*\.(pdf|docx?|html?|md|jpe?g|png|py|bak)$"
+)
+CHOSE_TO_SKIP = "You chose to skip it."
 UNKNOWN_KIND = "Its name is not that of a table. To import it, rename it or say its kind (--as KIND)."
 WECHAT_USERS = ["userid", "username"]
 
@@ -51,63 +59,58 @@ def plan_files(files: Iterable[File], choices: Choices) -> list[Plan]:
 
 
 def _plan_file(file: File, choices: Choices) -> Iterator[Plan]:
-    chosen = choices.of(file.name)
-    is_chosen = file.name in choices.by_file and chosen.kind
-    if STRAY.match(str(file.plain_name)) and not is_chosen:
-        yield Plan(file.name, chosen, skipped="It is not a table.")
-        return
-    try:
-        sheets = sheets_of(file, chosen.encoding)
-    except ImportRefused as refusal:
-        is_meant = table_named(file.plain_name.stem) or file.named_by_user
-        # A paper beside the tables is a stray file. A table that cannot be opened must not be passed over.
-        is_table = file.plain_name.suffix not in (".pdf", ".md", ".html", ".png", ".jpg", ".doc", ".docx", ".bak")
-        yield _failed(Plan(file.name, chosen), refusal.faults[0], bool(is_meant and is_table and chosen.kind != SKIP))
-        return
-    for sheet in sheets:
-        yield _plan_sheet(sheet, choices)
+    plan = Plan(file.name, choices.of(file.name))
+    if file.name.endswith("/"):
+        yield replace(plan, skipped="A folder within a folder is not opened.")
+    elif STRAY.match(file.plain_name.name) and not (file.name in choices.by_file and plan.choices.kind):
+        yield replace(plan, skipped="It is not a table.")
+    else:
+        try:
+            sheets = sheets_of(file, plan.choices.encoding)
+        except ImportRefused as refusal:
+            yield _failed(plan, refusal.faults[0], bool(file.named_by_user or table_named(file.plain_name.stem)))
+        else:
+            yield from (_plan_sheet(sheet, choices) for sheet in sheets)
 
 
 def _plan_sheet(sheet: Sheet, choices: Choices) -> Plan:
     chosen = choices.of(sheet.name)
-    plan = Plan(sheet.name, chosen, sheet)
     named, told = table_named(sheet.title), tables().get(chosen.kind)
     stands_alone = sheet.name in choices.by_file or (sheet.file.named_by_user and sheet.name == sheet.file.name)
-    table = (told or named) if stands_alone else (named or told)
-    # A file that is ours only by an alias, or by a kind given for its whole folder, may just as well be a stray.
-    is_meant = bool(table and (stands_alone or plain(table.kind) in plain(sheet.title)))
+    # A kind given for a whole folder or workbook is for those parts whose names do not say.
+    insisted = told if stands_alone else None
+    table = insisted or named or told
     if isinstance(sheet, GridSheet):
         sheet.set_header_row(chosen.header)
     try:
         headers = sheet.headers
     except ImportRefused as refusal:
-        plan.sheet = None
-        return _failed(plan, refusal.faults[0], chosen.kind != SKIP and bool(table or stands_alone))
+        return _failed(Plan(sheet.name, chosen), refusal.faults[0], is_meant=table is not None)
+    plan = Plan(sheet.name, chosen, sheet)
     layout = next((layout for layout in LAYOUTS if layout.fits(sheet)), None)
-    if list(map(plain, headers)) == WECHAT_USERS:
-        table = told or tables()["users"]
+    if not insisted and list(map(plain, headers)) == WECHAT_USERS:
+        table = tables()["users"]
     table = table or (table_fitting(headers) if stands_alone else None)
     if chosen.kind == SKIP:
-        plan.skipped = "You chose to skip it."
-    elif layout and not chosen.columns and (not told or not stands_alone or told.kind in layout.kinds):
-        plan.layout = layout
-    elif table is None:
-        plan.skipped = UNKNOWN_KIND
-    elif not headers:
-        plan.skipped = "It is empty."
-    else:
-        plan.table, plan.columns = table, guess_columns(table, sheet, headers, chosen.columns)
-        if cause := _mapping_fault(plan, table, sheet):
-            return _failed(plan, Fault(sheet.name, cause, sheet.header_line), is_meant)
+        return replace(plan, skipped=CHOSE_TO_SKIP)
+    if layout and not chosen.columns and (not insisted or insisted.kind in layout.kinds):
+        return replace(plan, layout=layout)
+    if table is None or not headers:
+        return replace(plan, skipped="It is empty." if table else UNKNOWN_KIND)
+    plan.table, plan.columns = table, guess_columns(table, sheet, headers, chosen.columns)
+    if cause := _mapping_fault(plan, table, sheet):
+        # One that is ours only by an alias may just as well be a stray, as a Stack Exchange dump's Votes.xml is.
+        is_meant = insisted or plain(table.kind) == plain(sheet.title)
+        is_meant = is_meant or (stands_alone and not isinstance(sheet, XmlSheet))
+        return _failed(plan, Fault(sheet.name, cause, sheet.header_line), bool(is_meant))
     return plan
 
 
 def _failed(plan: Plan, fault: Fault, is_meant: bool) -> Plan:
-    if is_meant:
-        plan.fault = fault
-    else:
-        plan.skipped = fault.cause
-    return plan
+    """A file that the user meant to import stops the import. Any other is skipped."""
+    if plan.choices.kind == SKIP:
+        return replace(plan, skipped=CHOSE_TO_SKIP)
+    return replace(plan, fault=fault) if is_meant else replace(plan, skipped=fault.cause)
 
 
 def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
@@ -115,7 +118,7 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
     # A second "rating", or "Rating", that was left over may well be the one that is meant.
     taken = {plain(header): name for header, name in plan.columns.items() if name in used}
     for header, name in plan.columns.items():
-        twin = taken.get(plain(header.partition(" (again ")[0]))
+        twin = taken.get(plain(header.partition(AGAIN)[0]))
         if twin and name not in used and header not in plan.choices.columns:
             used[twin] += 1
     has_type = plan.choices.type or not sheet.has_header or sheet.comments

@@ -31,7 +31,7 @@ class JsonLinesSheet(Sheet):
                     if not (headers or records) and (line.strip() == "{" or line.lstrip().startswith("[")):
                         raise self.file.refused(ONE_PER_LINE, number) from error
                     broken.append((Fault(self.name, cause, number), [line]))
-            yield Rows(self.record_cells(records, lines, headers), broken)
+            yield from self.record_rows(records, lines, headers, broken)
 
 
 def _record(line: str) -> dict[str, Any]:
@@ -42,9 +42,9 @@ def _record(line: str) -> dict[str, Any]:
     flat: dict[str, str] = {}
     for name, value in record.items():
         if isinstance(value, dict):
-            flat |= {as_text(f"{name}.{inner}"): as_text(inner_value) for inner, inner_value in value.items()}
+            flat |= {f"{name}.{inner}": as_text(inner_value) for inner, inner_value in value.items()}
         else:
-            flat[as_text(name)] = value if isinstance(value, str) else as_text(value)
+            flat[name] = value if isinstance(value, str) else as_text(value)
     return flat
 
 
@@ -72,11 +72,11 @@ class XmlSheet(Sheet):
                 parser.Parse(block)
                 if (fed := fed + len(block)) - parser.CurrentByteIndex > limits.LINE_CHARACTERS:
                     raise self.file.refused(f"An element is over the limit of {limits.LINE_CHARACTERS:,} characters.")
-                yield Rows(self.record_cells(records, lines, headers))
+                yield from self.record_rows(records, lines, headers, [])
                 del records[:], lines[:]
             parser.Parse(b"", True)
         except expat.ExpatError as error:
             raise self.file.refused(f"The XML is damaged: {expat.ErrorString(error.code)}.", error.lineno) from error
         except (LookupError, ValueError) as error:
             raise self.file.refused(f"The XML's encoding cannot be read: {error}.") from error
-        yield Rows(self.record_cells(records, lines, headers))
+        yield from self.record_rows(records, lines, headers, [])

@@ -11,16 +11,16 @@ import pandas as pd
 from socialrec.datasets import limits
 from socialrec.datasets.files.finding import File
 from socialrec.datasets.files.text import BLOCK_BYTES, SAMPLE_BYTES
-from socialrec.datasets.importing.batches import text_column
-from socialrec.datasets.importing.report import Fault
+from socialrec.datasets.importing.batches import Broken, as_name, text_column
 
 SAMPLE_ROWS = 100
+RECORD_CELLS = 4_000_000  # at a time, since short records that all name other columns make a wide, empty frame
 
 
 @dataclass
 class Rows:
     cells: pd.DataFrame  # text under the file's headers, indexed by line number
-    broken: list[tuple[Fault, list[str]]] = field(default_factory=list)  # lines that are no row, with their cells
+    broken: Broken = field(default_factory=list)
 
 
 class Sheet(ABC):
@@ -51,10 +51,15 @@ class Sheet(ABC):
         if columns > limits.COLUMNS:
             raise self.file.refused(f"There are more than the limit of {limits.COLUMNS:,} columns.", line)
 
-    def record_cells(self, records: list[dict[str, Any]], lines: list[int], headers: dict[str, None]) -> pd.DataFrame:
+    def record_rows(
+        self, records: list[dict[str, Any]], lines: list[int], headers: dict[str, None], broken: Broken
+    ) -> Iterator[Rows]:
         """Records as cells. `headers` grows by the names that they bring."""
         for names in dict.fromkeys(map(tuple, records)):
             headers.update(dict.fromkeys(names))
             self.check_width(len(headers))
-        columns = {name: text_column([record.get(name) for record in records]).array for name in headers}
-        return pd.DataFrame(columns, pd.Index(lines, int))
+        step = RECORD_CELLS // (len(headers) or 1)
+        for start in range(0, len(records) or 1, step):
+            some = records[start : start + step]
+            columns = {as_name(name): text_column([record.get(name) for record in some]).array for name in headers}
+            yield Rows(pd.DataFrame(columns, pd.Index(lines[start : start + step], int)), [] if start else broken)

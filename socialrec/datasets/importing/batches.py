@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from socialrec.datasets.importing.report import Fault, ImportRefused
+from socialrec.datasets.importing.report import Fault, ImportRefused, excerpt
 from socialrec.datasets.tables import Table
 
+NAME_CHARACTERS = 1000
 FRAME_ROWS = 250_000
+Broken = list[tuple[Fault, list[str]]]  # lines that are no row, with their cells
 SEPARATOR = "|"  # between several values in one cell
 
 
@@ -33,7 +35,7 @@ class Origin:
 
     def ambiguity(self, values: pd.Series, question: str, asks: str = "") -> ImportRefused:
         """Stop at the first of `values`, part of a batch's column, rather than guess."""
-        fault = self.fault(values.index[0], str(values.name), f"“{values.iloc[0]}” {question}")
+        fault = self.fault(values.index[0], str(values.name), f"{excerpt(values.iloc[0])} {question}")
         return ImportRefused(replace(fault, asks=asks))
 
 
@@ -43,7 +45,7 @@ class Batch:
     origin: Origin
     cells: pd.DataFrame  # text under the table's column names, indexed by line number
     raw: pd.DataFrame | None = None  # the same lines under the file's own headers
-    broken: list[tuple[Fault, list[str]]] = field(default_factory=list)  # lines that are no row, with their cells
+    broken: Broken = field(default_factory=list)
 
 
 def frame_batches(table: Table, frame: pd.DataFrame) -> Iterator[Batch]:
@@ -61,6 +63,11 @@ def text_column(values: pd.Series | list[Any]) -> pd.Series:
     except (pa.ArrowException, OverflowError, UnicodeError):
         text = pa.array([as_text(value) for value in values], pa.large_string())
     return text.fill_null("").to_pandas()
+
+
+def as_name(text: str) -> str:
+    """A header or a file's name, fit to be stored in a report."""
+    return as_text(text[:NAME_CHARACTERS]).replace("\x00", "")
 
 
 def as_text(value: Any) -> str:

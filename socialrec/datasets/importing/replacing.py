@@ -29,8 +29,9 @@ def plan_removals(changes: TableChanges, registry: Registry | None, replaced: Co
         going = going[~mentioned]
     changes.removals = going
     changes.report.removed = len(going)
-    keys = [f"{name}__key" if name in table.references else table.fields[name].name for name in table.key]
-    examples = table.model.objects.filter(pk__in=going[:EXAMPLES].tolist()).order_by("pk").values_list(*keys)
+    examples = (
+        table.model.objects.filter(pk__in=going[:EXAMPLES].tolist()).order_by("pk").values_list(*table.key_lookups)
+    )
     changes.report.removed_examples = [", ".join(key) for key in examples]
     if table.model is Post:
         changes.document_growth -= len(going)

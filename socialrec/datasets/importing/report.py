@@ -6,8 +6,14 @@ from typing import Any, Self
 
 from django.core.management.base import CommandError
 
+EXCERPT = 40  # characters
 SHOWN = 20  # faults
 EXAMPLES = 100  # of the ids created and of the rows removed
+
+
+def excerpt(cell: str) -> str:
+    shown = cell[:EXCERPT].replace("\x00", "␀").replace("\n", " ")
+    return f"“{shown}{'…' * (len(cell) > EXCERPT)}”"
 
 
 @dataclass(frozen=True)
@@ -115,6 +121,8 @@ class Report:
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:
+        if not saved:  # the job has not ended, or its worker died just after publishing
+            return cls()
         tables = {
             table["kind"]: TableReport(**{k: v for k, v in table.items() if k != "kind"}) for table in saved["tables"]
         }

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from socialrec.datasets.importing.batches import Batch, text_column
-from socialrec.datasets.importing.report import Fault, ImportRefused
+from socialrec.datasets.importing.report import Fault, ImportRefused, excerpt
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
 from socialrec.datasets.models import Friendship, Interaction
 from socialrec.datasets.tables import Table
 
 # For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
-EXCERPT = 40
 
 
 @dataclass
@@ -47,8 +46,7 @@ def faults_of(batch: Batch, checked: Checked, most: int | None = None) -> list[F
     faults = [fault for fault, _ in batch.broken]
     for name, positions, cause in checked.failures:
         for line, cell in batch.cells[name].iloc[positions[:most]].items():
-            excerpt = cell[:EXCERPT].replace("\x00", "␀").replace("\n", " ") + "…" * (len(cell) > EXCERPT)
-            faults.append(batch.origin.fault(line, name, cause.format(f"“{excerpt}”")))
+            faults.append(batch.origin.fault(line, name, cause.format(excerpt(cell))))
     return sorted(faults, key=lambda fault: fault.line or 0)[:most]
 
 
@@ -78,7 +76,7 @@ def content_keys(*columns: pd.Series) -> pd.Series:
 
 
 def attribute_name(header: str) -> str:
-    return "_".join(header.replace("\x00", "").lower().split())
+    return "_".join(header.lower().split())
 
 
 def _profiles(attributes: pd.DataFrame, checks: dict[str, Checks]) -> pd.Series:

@@ -44,7 +44,7 @@ def choose_files(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 def result(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpResponse:
     found = get_object_or_404(import_jobs(dataset), pk=import_job)
     upload, choices = upload_of(found), Choices.from_json(found.params["choices"])
-    report = Report.from_json(found.result) if found.result else Report()
+    report = Report.from_json(found.result)
     question = next((fault for fault in report.faults if fault.asks), None)
     if request.method == "POST":
         if not upload.has_files():

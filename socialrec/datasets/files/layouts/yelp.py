@@ -53,5 +53,5 @@ def _total(counts: pd.DataFrame) -> pd.Series:
 LAYOUTS = [
     Layout("Yelp users", ("users", "friendships"), ("userid", "yelpingsince"), lambda _: _users),
     Layout("Yelp businesses", ("items",), ("businessid", "name", "categories", "reviewcount"), lambda _: _businesses),
-    Layout("Yelp reviews", ("ratings",), ("reviewid", "userid", "businessid", "stars"), lambda _: _reviews),
+    Layout("Yelp reviews", ("ratings",), ("reviewid", "userid", "businessid", "stars", "date"), lambda _: _reviews),
 ]
