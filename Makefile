@@ -15,7 +15,7 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/socialrec makemigrations --check --dry-run --settings tests.settings
+	$(BIN)/python manage.py makemigrations --check --dry-run --settings tests.settings
 
 install: .venv/installed
 

@@ -60,14 +60,21 @@ def main() -> None:
 
 def _run(name: str, *arguments: str) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
+    from argparse import ArgumentParser
+
     import django
     from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured, ValidationError
     from django.core.management import CommandError, get_commands, load_command_class
+    from django.core.management.base import handle_default_options
     from django.db import OperationalError
 
     from socialrec.home import migrate_if_needed
 
+    early = ArgumentParser(add_help=False, allow_abbrev=False)
+    early.add_argument("--settings")
+    early.add_argument("--pythonpath")
+    handle_default_options(early.parse_known_args(arguments)[0])
     try:
         django.setup()
         if name not in get_commands():

@@ -27,6 +27,8 @@ class Guard:
         # PostgreSQL cannot even compare text that holds one.
         if "\0" in request.path_info or "%00" in request.META.get("QUERY_STRING", ""):
             raise BadRequest("An address may not hold the null character.")
+        if "HTTP_TRANSFER_ENCODING" in request.META and not request.META.get("CONTENT_LENGTH"):
+            raise BadRequest("A large body must state its Content-Length.")
         response = self.get_response(request)
         response.headers.setdefault("Content-Security-Policy", CONTENT_SECURITY_POLICY)
         return response

@@ -150,7 +150,8 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "socialrec",
     "VERSION": "1",
     "SCHEMA_PATH_PREFIX": r"/api/v1(/datasets/\{dataset\}(?=/.))?",
-    "SERVE_INCLUDE_SCHEMA": False,
+    "DISABLE_DOCSTRING_DESCRIPTIONS": True,  # They are for maintainers.
+    "SORT_OPERATION_PARAMETERS": False,
     "COMPONENT_SPLIT_REQUEST": True,
     # Without the hook that gives each set of choices a name, two fields of one name cannot clash.
     "POSTPROCESSING_HOOKS": [],

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from io import BytesIO
 from typing import Any
 
 from django.conf import settings
@@ -24,6 +25,8 @@ turn = threading.Lock()
 
 
 def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+    if "HTTP_TRANSFER_ENCODING" in environ:
+        _gather_body(environ)
     reads = TAKE_TURNS and environ["REQUEST_METHOD"] == "GET" and environ["PATH_INFO"].startswith("/api/v1/")
     held = reads and turn.acquire(timeout=PATIENCE_SECONDS)
     try:
@@ -36,6 +39,16 @@ def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     finally:
         if held:
             turn.release()
+
+
+def _gather_body(environ: dict[str, Any]) -> None:
+    """Django takes a body of unstated length for an empty one. A larger one than this is left for `Guard` to refuse."""
+    body, limit = BytesIO(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+    while body.tell() <= limit and (chunk := environ["wsgi.input"].read(2**16)):
+        body.write(chunk)
+    if body.tell() <= limit:
+        environ |= {"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body}
+        body.seek(0)
 
 
 application = wrap_wsgi_with_proxy_headers(respond, settings.PROXIES) if settings.PROXIES else respond

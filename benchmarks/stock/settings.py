@@ -1,6 +1,7 @@
 """The yardstick's site: Django's and DRF's defaults, on socialrec's database."""
 
 import os
+from typing import Any
 
 from socialrec.settings import *  # noqa: F403
 from socialrec.settings import DATABASES, INSTALLED_APPS
@@ -17,7 +18,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
-REST_FRAMEWORK = {
+REST_FRAMEWORK: dict[str, Any] = {  # type: ignore[no-redef]
     "DEFAULT_AUTHENTICATION_CLASSES": ["rest_framework.authentication.TokenAuthentication"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.LimitOffsetPagination",

@@ -37,6 +37,8 @@ def test_the_pages_of_accounts_are_accessible_on_a_phone(open_page, club, manage
 def test_the_reference_sends_a_real_request(open_page, club, manager):
     page = open_page(manager)
     page.goto(reverse("api-docs"))
+    page.get_by_text("List your datasets").wait_for()
+    assert_accessible(page)
     page.get_by_text("List your datasets").click()
     page.get_by_role("button", name="Execute").click()
     page.locator(".live-responses-table").get_by_text('"club"').wait_for()

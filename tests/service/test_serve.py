@@ -7,8 +7,10 @@ import psutil
 import pytest
 import requests
 import yaml
+from django.conf import settings
 
 from benchmarks.services import free_port
+from socialrec.accounts.models import Token
 from socialrec.jobs.models import Status, Worker
 from socialrec.jobs.queue import submit
 from tests.servers import ROOT, alive, finished, wait_for
@@ -39,6 +41,18 @@ def test_serve_leaves_no_process_behind_even_in_the_middle_of_a_job(server, club
     else:
         server.process.kill()
     wait_for(lambda: not alive(family), "the end of every process")
+
+
+def test_a_body_that_comes_in_chunks_is_read_whole_or_refused(start, club, manager):
+    server = start("serve", "--port", 0, "--processes", 1, "--no-worker")
+    headers = {"Authorization": f"Token {Token.issue(manager, club, True)}", "Content-Type": "application/json"}
+
+    def post(*chunks):
+        return requests.post(f"{server.url}/api/v1/datasets/club/tokens/", iter(chunks), headers=headers)
+
+    assert post(b'{"name": "In ', b'chunks"}').status_code == 201
+    assert Token.objects.first().name == "In chunks"
+    assert "Content-Length" in post(b"{}", b" " * settings.DATA_UPLOAD_MAX_MEMORY_SIZE).json()["errors"][0]["detail"]
 
 
 def test_a_port_that_another_server_would_share_is_refused(start):
