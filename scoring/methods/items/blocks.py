@@ -36,6 +36,8 @@ def in_blocks(
 ) -> tuple[np.ndarray, ...]:
     """Calls `kernel(some_rows, *arguments)` block by block, and joins each of the arrays that it returns."""
     blocks = np.array_split(rows.astype(np.int32), len(rows) // block + 1)
+    if len(blocks) == 1:
+        return kernel(blocks[0], *arguments)
     pool = ThreadPoolExecutor(threads)
     parts = []
     try:

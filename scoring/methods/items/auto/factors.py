@@ -1,11 +1,10 @@
-"""Matrix factorisation by variational Bayes, which learns its own regularisation (Lim and Teh 2007).
+"""Bayesian matrix factorisation, which learns its own regularisation.
 
-A person's or an item's factors are drawn around a linear function of what else is known about them, so that one
-with few ratings starts from others like it.
+A person's or an item's factors are drawn around a linear function of their traits, so that one with few ratings
+starts from others like it. Ratings must have mean 0 and variance 1.
 """
 
-from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,65 +13,96 @@ from scoring.methods.items.blocks import Rows, in_blocks
 
 # Factor 0 is a person's bias and factor 1 an item's. The other side holds each at 1.
 USER_BIAS, ITEM_BIAS = 0, 1
-FEWEST_FACTORS, MOST_FACTORS = 4, 24
-FEWEST_SWEEPS, MOST_SWEEPS, SWEPT_RATINGS = 10, 16, 2_000_000
-FIRST_VARIANCE = 0.15
-RIDGE = 100
+FIRST_VARIANCE, FIRST_NOISE, RIDGE = 0.15, 0.75, 100
 ROWS_AT_ONCE = 16_384
 
+FEWEST_FACTORS, MOST_FACTORS = 3, 24
+FEWEST_SWEEPS, MOST_SWEEPS, SWEPT_RATINGS = 6, 16, 1_500_000
 
-@dataclass
+SAMPLED_FACTORS, BURN_IN, STRETCH = 10, 40, 50
+# A noise is drawn as if the person, or the item, had so many more ratings of the usual noise.
+USUAL_USER, USUAL_ITEM = 3, 10
+
+
+class Factors(NamedTuple):
+    """Their products predict the ratings."""
+
+    users: np.ndarray
+    items: np.ndarray
+
+
 class _Side:
     """The people or the items, while they are being fitted."""
 
-    ratings: Rows
-    traits: np.ndarray
-    regression: np.ndarray  # turns the traits' products with a target into coefficients
-    constant: int
-    means: np.ndarray
-    variances: np.ndarray
-    priors: np.ndarray
-    prior_variances: np.ndarray
+    def __init__(self, ratings: sparse.csr_array, traits: np.ndarray, constant: int, means: np.ndarray) -> None:
+        from scoring.methods.items.kernels.factorise import Beliefs
 
-    @classmethod
-    def of(cls, ratings: sparse.csr_array, traits: np.ndarray, constant: int, means: np.ndarray) -> Self:
-        traits = (traits - traits.mean(axis=0, dtype=float)) / (traits.std(axis=0, dtype=float) + 1e-4)
-        traits = np.column_stack([np.ones(len(traits)), traits]).astype(np.float32)
-        regression = np.linalg.inv(traits.T @ traits + RIDGE * np.eye(traits.shape[1])).astype(np.float32)
-        priors, prior_variances = np.zeros_like(means), np.full(means.shape[1], FIRST_VARIANCE, np.float32)
-        means[:, constant], priors[:, constant], prior_variances[constant] = 1, 1, 0
-        return cls(Rows.of(ratings), traits, regression, constant, means, np.zeros_like(means), priors, prior_variances)
+        traits = (traits - traits.mean(axis=0)) / (traits.std(axis=0) + 1e-3)
+        self.traits = np.insert(traits, 0, 1, axis=1).astype(np.float32, copy=False)
+        ridge = RIDGE * np.eye(self.traits.shape[1])
+        self.covariance = np.linalg.inv(self.traits.T @ self.traits + ridge).astype(np.float32)
+        self.ratings, self.counts, self.constant = Rows.of(ratings), np.diff(ratings.indptr), constant
+        prior_variances, noises = np.full(means.shape[1], FIRST_VARIANCE, np.float32), np.ones(len(means), np.float32)
+        self.beliefs = Beliefs(means, np.zeros_like(means), np.zeros_like(means), prior_variances, noises)
+        means[:, constant], self.beliefs.priors[:, constant], prior_variances[constant] = 1, 1, 0
 
-    def update(self, other: "_Side", noise: float, settled: bool, threads: int) -> float:
-        """Returns the expected squared error, summed over the ratings."""
+    def update(self, other: "_Side", sweep: int, threads: int, random: np.random.Generator | None = None) -> np.ndarray:
+        """Returns each row's errors. With `random` it samples."""
         from scoring.methods.items.kernels.factorise import update_factors
 
-        state = (self.means, self.variances, other.means, other.variances, self.priors, self.prior_variances, noise)
-        rows = np.arange(len(self.means))
-        (errors,) = in_blocks(update_factors, rows, self.ratings, *state, threads=threads, block=ROWS_AT_ONCE)
-        self.priors = self.traits @ (self.regression @ (self.traits.T @ self.means))
-        self.priors[:, self.constant] = 1
-        if settled:
-            self.prior_variances = np.full(len(rows), 1 / len(rows), np.float32) @ (
-                (self.means - self.priors) ** 2 + self.variances
-            )
-        return errors.sum()
+        means, variances, priors, prior_variances, _ = self.beliefs
+        shocks = random.standard_normal(means.shape, np.float32) if random else means[:0]
+        state = self.ratings, self.beliefs, other.beliefs, shocks
+        (errors,) = in_blocks(update_factors, np.arange(len(means)), *state, threads=threads, block=ROWS_AT_ONCE)
+        slopes = self.covariance @ (self.traits.T @ means)
+        if random:
+            doubt = np.linalg.cholesky(self.covariance) @ random.standard_normal(slopes.shape, np.float32)
+            slopes += doubt * np.sqrt(prior_variances)
+        np.matmul(self.traits, slopes, out=priors)
+        priors[:, self.constant] = 1
+        # The first sweeps start far from the answer, and would shrink some factors away.
+        if sweep > 2:
+            prior_variances[:] = np.einsum("rf->f", (means - priors) ** 2 + variances) / len(means)
+        return errors
+
+    def draw_noises(self, errors: np.ndarray, usual: float, weight: float, random: np.random.Generator) -> None:
+        self.beliefs.noises[:] = (weight * usual + errors) / random.chisquare(weight + self.counts)
 
 
-def factorise(
-    ratings: sparse.csr_array, user_traits: np.ndarray, item_traits: np.ndarray, threads: int, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """The people's and the items' factors, whose products predict `ratings`. These have mean 0 and variance 1."""
+def variational(ratings: sparse.csr_array, traits: Factors, threads: int, random: np.random.Generator) -> Factors:
+    """Lim and Teh 2007, "Variational Bayesian Approach to Movie Rating Prediction". A few sweeps are enough."""
     # More ratings per person and item support more factors.
-    size = int(np.clip(2 + ratings.nnz // sum(ratings.shape), FEWEST_FACTORS, MOST_FACTORS))
+    size = int(np.clip(1 + ratings.nnz // sum(ratings.shape), FEWEST_FACTORS, MOST_FACTORS))
+    users, items = _start(ratings, traits, size, random)
+    for sweep in range(int(np.clip(SWEPT_RATINGS // (ratings.nnz + 1), FEWEST_SWEEPS, MOST_SWEEPS))):
+        errors = users.update(items, sweep, threads)
+        users.beliefs.noises[:] = (errors.sum() + 1) / (ratings.nnz + 1)
+        items.update(users, sweep, threads)
+    return Factors(users.beliefs.means, items.beliefs.means)
+
+
+def sampled(ratings: sparse.csr_array, traits: Factors, stretches: int, random: np.random.Generator) -> Factors:
+    """Gibbs sampling (Salakhutdinov and Mnih 2008), with a noise for each person and item. It takes many sweeps.
+
+    Factors drift little within a stretch of the chain, so the stretch's mean stands for its samples.
+    """
+    users, items = _start(ratings, traits, SAMPLED_FACTORS, random)
+    sums = [np.zeros((size, stretches, SAMPLED_FACTORS), np.float32) for size in ratings.shape]
+    for sweep in range(BURN_IN + stretches * STRETCH):
+        usual = 1 / np.mean(1 / users.beliefs.noises)
+        users.draw_noises(users.update(items, sweep, 1, random), usual, USUAL_USER, random)
+        items.draw_noises(items.update(users, sweep, 1, random), 1, USUAL_ITEM, random)
+        if sweep >= BURN_IN:
+            for total, side in zip(sums, (users, items), strict=True):
+                total[:, (sweep - BURN_IN) // STRETCH] += side.beliefs.means
+    return Factors(*(total.reshape(len(total), -1) / (STRETCH * stretches**0.5) for total in sums))
+
+
+def _start(ratings: sparse.csr_array, traits: Factors, size: int, random: np.random.Generator) -> tuple[_Side, _Side]:
     by_item = ratings.T.tocsr()
-    start = 0.3 * np.random.default_rng(seed).standard_normal((ratings.shape[1], size), np.float32)
+    start = 0.3 * random.standard_normal((ratings.shape[1], size), np.float32)
     # The first thing to learn is who rates good and bad items far apart.
     start[:, ITEM_BIAS], start[:, 2] = 0, by_item.sum(axis=1) / (np.diff(by_item.indptr) + 3)
-    users = _Side.of(ratings, user_traits, ITEM_BIAS, np.zeros((ratings.shape[0], size), np.float32))
-    items = _Side.of(by_item, item_traits, USER_BIAS, start)
-    noise = 0.75
-    for sweep in range(int(np.clip(SWEPT_RATINGS // (ratings.nnz + 1), FEWEST_SWEEPS, MOST_SWEEPS))):
-        users.update(items, noise, sweep > 2, threads)
-        noise = (items.update(users, noise, sweep > 2, threads) + 1) / (ratings.nnz + 1)
-    return users.means, items.means
+    users = _Side(ratings, traits.users, ITEM_BIAS, np.zeros((ratings.shape[0], size), np.float32))
+    users.beliefs.noises[:] = FIRST_NOISE
+    return users, _Side(by_item, traits.items, USER_BIAS, start)

@@ -29,6 +29,11 @@ class Perceptron:
         return units
 
     @classmethod
+    def silent(cls, features: int) -> Self:
+        """One that always gives 0."""
+        return cls(*(np.zeros(shape, np.float32) for shape in [(HIDDEN + 1, features), (HIDDEN + 1, 1), HIDDEN + 1]))
+
+    @classmethod
     def fit(
         cls,
         features: np.ndarray,
@@ -40,7 +45,7 @@ class Perceptron:
     ) -> Self:
         """AdamW, from an output of 0. `slope(groups, outputs)` is the gradient of the loss by those groups' outputs."""
         count = features.shape[1]
-        net = cls(*(np.zeros(shape, np.float32) for shape in [(HIDDEN + 1, count), (HIDDEN + 1, 1), HIDDEN + 1]))
+        net = cls.silent(count)
         if not steps:
             return net
         net.weights[:-1], net.output[-1] = random.standard_normal((HIDDEN, count)) / np.sqrt(count), 1

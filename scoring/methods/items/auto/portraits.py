@@ -1,17 +1,18 @@
 """What some of the ratings say about each person and each item."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.items.auto.factors import ITEM_BIAS, USER_BIAS, factorise
+from scoring.methods.items.auto.factors import ITEM_BIAS, USER_BIAS, Factors, variational
 from scoring.methods.items.auto.linear import leading_vectors, scaled, sizes, unit
 from scoring.methods.items.feedback import Feedback
 
-DIMENSIONS, MOST_CATEGORIES = 12, 30
-TOP, LOW = 0.9, 0.3  # grades
+TASTES, PLACES, MOST_CATEGORIES = 16, 24, 30
+# Ratings are counted in so many equal bands of the scale.
+BANDS = 5
 
 
 @dataclass(frozen=True)
@@ -21,73 +22,108 @@ class Background:
     links: sparse.csr_array
     degrees: np.ndarray  # per person: the logarithms of their links out and in
     tastes: np.ndarray  # per person: where their items lie among the singular vectors
+    places: np.ndarray  # the same of their links
     categories: np.ndarray  # items by the largest categories
 
     @classmethod
     def of(cls, feedback: Feedback, friends: sparse.csr_array, random: np.random.Generator) -> Self:
-        has = feedback.matrix(np.ones(feedback.grades.nnz, np.float32))
+        def embedded(matrix: sparse.csr_array, count: int) -> np.ndarray:
+            directions, strengths = leading_vectors(matrix, count, random)
+            return unit(matrix @ directions / (strengths + 1e-3))
+
+        has, links = feedback.matrix(np.ones(feedback.grades.nnz, np.float32)), (friends + friends.T).astype(bool)
         weighted = scaled(has, (sizes(has) + 10) ** -0.5, (feedback.popularity + 5) ** -0.25)
-        weighted = weighted[:, np.flatnonzero(feedback.popularity > 3)]
-        members = feedback.categories.members
+        members, reserve = feedback.categories.members, (sizes(links) + 3) ** -0.5
         largest = np.argsort(-sizes(members), kind="stable")[:MOST_CATEGORIES]
         return cls(
-            links=(friends + friends.T).astype(bool),
+            links=links,
             degrees=np.log1p(np.column_stack([sizes(friends), sizes(friends.T.tocsr())])),
-            tastes=unit(weighted @ leading_vectors(weighted, DIMENSIONS, random)[0]),
+            tastes=embedded(weighted[:, np.flatnonzero(feedback.popularity > 3)], TASTES),
+            places=embedded(scaled(links, reserve, reserve), PLACES),
             categories=members[largest].T.astype(np.float32).toarray(),
         )
 
 
+class Known(NamedTuple):
+    """The ratings that a model may see."""
+
+    grades: sparse.csr_array
+    standard: sparse.csr_array  # the same, with mean 0 and variance 1
+
+    def matrix(self, values: np.ndarray) -> sparse.csr_array:
+        return sparse.csr_array((values.astype(np.float32), self.grades.indices, self.grades.indptr), self.grades.shape)
+
+    def counts(self, background: Background) -> Factors:
+        """The plainest traits. An item's include the means of its raters'."""
+        rated = self.matrix(np.ones(self.grades.nnz))
+        activity, popularity = sizes(rated)[:, None], rated.sum(axis=0)[:, None]
+        users = np.hstack([np.log1p(activity), background.degrees, rated @ np.log1p(popularity) / (activity + 0.01)])
+        return Factors(users, np.hstack([np.log1p(popularity), popularity == 0, rated.T @ users / (popularity + 0.01)]))
+
+
 @dataclass(frozen=True)
 class Portraits:
-    """A row for each person and each item, and a last one for a stranger. Each starts with the factors."""
+    """Each array has a row per person or item, and a last one for a stranger."""
 
-    users: np.ndarray
-    items: np.ndarray
-    factors: int
+    user_facts: np.ndarray
+    item_facts: np.ndarray
+    # Stretches of these are multiplied: the factors, then what predicts the factors' errors.
+    user_vectors: np.ndarray
+    item_vectors: np.ndarray
+    stretches: np.ndarray  # products by columns: which columns belong to which
 
     @classmethod
-    def fit(
-        cls, grades: sparse.csr_array, standard: np.ndarray, background: Background, threads: int, seed: int
-    ) -> Self:
-        """`standard` lies beside `grades.data`, with mean 0 and variance 1."""
-
-        def matrix(values: np.ndarray) -> sparse.csr_array:
-            return sparse.csr_array((values.astype(np.float32), grades.indices, grades.indptr), grades.shape)
-
-        ratings, rated = matrix(standard), matrix(np.ones(grades.nnz))
+    def fit(cls, known: Known, background: Background, threads: int, random: np.random.Generator) -> Self:
+        rated, counts = known.matrix(np.ones(known.grades.nnz)), known.counts(background)
         activity, popularity = sizes(rated)[:, None], rated.sum(axis=0)[:, None]
-        user_counts = np.hstack(
-            [np.log1p(activity), background.degrees, rated @ np.log1p(popularity) / (activity + 0.01)]
+        audiences = rated.T @ background.tastes / (popularity + 1)
+        traits = Factors(
+            np.hstack([counts.users, background.tastes, rated @ background.categories / (activity + 1)]),
+            np.hstack([counts.items, background.categories]),
         )
-        item_counts = np.hstack([np.log1p(popularity), popularity == 0, rated.T @ user_counts / (popularity + 0.01)])
-        people, things = factorise(
-            ratings,
-            np.hstack([user_counts, background.tastes, rated @ background.categories / (activity + 1)]),
-            np.hstack([item_counts, rated.T @ background.tastes / (popularity + 1), background.categories]),
-            threads,
-            seed,
-        )
-        leniency, quality = people[:, [USER_BIAS]], things[:, [ITEM_BIAS]]
-        extremes = (matrix(share - share.mean(dtype=np.float32)) for share in (grades.data > TOP, grades.data < LOW))
-        views = [ratings, *extremes]
-        user_sums = np.column_stack([rated @ quality, *(view.sum(axis=1) for view in views)])
-        item_sums = np.column_stack([rated.T @ leniency, *(view.sum(axis=0) for view in views)])
+        factors = variational(known.standard, traits, threads, random)
+        errors = known.matrix(known.standard.data - _fitted(rated, factors))
+        pairs = [
+            factors,
+            # What people of this taste, or in this part of the network, saw in the item that the factors missed.
+            *((side, errors.T @ side / (popularity + 10)) for side in (background.tastes, background.places)),
+            (errors @ audiences / (activity + 20), audiences),
+        ]
+        leniency, quality = factors.users[:, [USER_BIAS]], factors.items[:, [ITEM_BIAS]]
+        pickiness = rated @ quality / (activity + 3)
+        band = np.rint(known.grades.data * (BANDS - 1))
+        bands = [known.matrix((band == each) - np.mean(band == each, dtype=np.float32)) for each in range(BANDS)]
+        views = [*bands, known.matrix(errors.data**2 - np.mean(errors.data**2))]
+        user_sums = np.column_stack([view.sum(axis=1) for view in views])
+        item_sums = np.column_stack([rated.T @ np.hstack([leniency, pickiness]), *(view.sum(axis=0) for view in views)])
         circle_leniency = background.links @ leniency / (sizes(background.links)[:, None] + 3)
+        widths = [users.shape[1] for users, _ in pairs]
         return cls(
-            users=_with_stranger(people, leniency, user_counts, user_sums / (activity + 3), circle_leniency),
-            items=_with_stranger(things, quality, item_counts, item_sums / (popularity + 3)),
-            factors=people.shape[1],
+            user_facts=with_stranger(leniency, pickiness, circle_leniency, counts.users, user_sums / (activity + 4)),
+            item_facts=with_stranger(quality, counts.items, item_sums / (popularity + 2)),
+            user_vectors=with_stranger(*(users for users, _ in pairs)),
+            item_vectors=with_stranger(*(items for _, items in pairs)),
+            stretches=np.repeat(np.eye(len(pairs), dtype=np.float32), widths, axis=1),
         )
 
     def features(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """For (groups, members) of pairs: (groups, features, members). The first is the factor model's prediction."""
-        one, other = self.users.take(users, axis=0), self.items.take(items, axis=0)
-        predicted = np.einsum("gmf,gmf->gm", one[..., : self.factors], other[..., : self.factors])
-        parts = [predicted[..., None], one[..., self.factors :], other[..., self.factors :]]
+        products = (self.user_vectors.take(users, axis=0) * self.item_vectors.take(items, axis=0)) @ self.stretches.T
+        parts = [products, self.user_facts.take(users, axis=0), self.item_facts.take(items, axis=0)]
         return np.concatenate(parts, axis=2).swapaxes(1, 2)
 
 
-def _with_stranger(*columns: np.ndarray) -> np.ndarray:
-    rows = np.hstack(columns, dtype=np.float32)
-    return np.vstack([rows, rows.mean(axis=0, dtype=float)], dtype=np.float32)
+def with_stranger(*columns: np.ndarray) -> np.ndarray:
+    """The columns side by side, and their means as a last row."""
+    rows = np.empty((len(columns[0]) + 1, sum(part.shape[1] for part in columns)), np.float32)
+    np.concatenate(columns, axis=1, out=rows[:-1])
+    rows[-1] = np.einsum("rc->c", rows[:-1]) / len(columns[0])
+    return rows
+
+
+def _fitted(rated: sparse.csr_array, factors: Factors) -> np.ndarray:
+    """The prediction for each entry. Factor by factor, so that no array of ratings by factors is held."""
+    counts = np.diff(rated.indptr)
+    return sum(
+        np.repeat(a, counts) * b[rated.indices] for a, b in zip(factors.users.T, factors.items.T.copy(), strict=True)
+    )

@@ -18,7 +18,7 @@ from scoring.methods.items.feedback import Feedback
 HIDDEN_SHARES = {0.2: 0.85, 0.85: 0.04, 1.0: 0.11}
 # It learns from so many lists. A small dataset is split several times to get them.
 LISTS, MOST_SPLITS = 9000, 5
-EPOCHS, MOST_STEPS, RATE, DECAY = 4, 400, 0.01, 0.2
+EPOCHS, MOST_STEPS, RATE, DECAY = 4, 700, 0.01, 0.3
 USERS_AT_ONCE = 128
 IDEAL_GAIN = np.cumsum(1 / np.log2(np.arange(2, 12)))
 

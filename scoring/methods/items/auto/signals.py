@@ -23,7 +23,7 @@ EASE_ITEMS = 800
 BORROWED = 40
 FLOOR = np.float32(0.003)  # added to a share before its logarithm
 # Below this, two items have little more in common than one busy rater.
-RESEMBLANCE = 0.015
+RESEMBLANCE = 0.008
 
 
 class Shortlists(NamedTuple):
@@ -205,9 +205,9 @@ def _similar_items(raters: sparse.csr_array, has: sparse.csr_array, head: int, t
     """From each item to the head: the brevity of their common raters, over powers of the two popularities."""
     from scoring.methods.items.kernels.products import largest_products
 
-    popularity = sizes(raters) + 5
-    left = Rows.of(scaled(raters, popularity**-0.7))
-    right = Rows.of(scaled(has[:, :head], _brevity(has), popularity[:head] ** -0.3))
+    popularity = sizes(raters)
+    left = Rows.of(scaled(raters, (popularity + 25) ** -0.7))
+    right = Rows.of(scaled(has[:, :head], _brevity(has), (popularity[:head] + 5) ** -0.27))
     others, values = in_blocks(
         largest_products, np.arange(len(popularity)), left, right, head, SIMILAR_ITEMS, threads=threads
     )
