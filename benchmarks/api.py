@@ -116,11 +116,12 @@ def one_core_worker(here: Site, core: int) -> Iterator[None]:
 
 
 def compare_workers(here: Site, people: int, repeats: int) -> None:
-    here.load("town", community(people, "users", "friendships", "items", "ratings"))
+    for name, size in (("town", people), ("village", people // 6)):
+        here.load(name, community(size, "users", "friendships", "items", "ratings"))
     read_log = "from socialrec.jobs.models import Job; print(Job.objects.filter(parent=None).first().log)"
 
-    def ranking_seconds() -> float:
-        here.run("score", "town", "--task", "items", "--method", "auto")
+    def ranking_seconds(name: str) -> float:
+        here.run("score", name, "--task", "items", "--method", "auto")
         log = here.printed("shell", "--no-imports", "-c", read_log)
         return float(re.findall(r"items/auto ranked .* in ([\d.]+) s", log)[0])
 
@@ -128,7 +129,8 @@ def compare_workers(here: Site, people: int, repeats: int) -> None:
     with ExitStack() as stack:
         for workers, core in enumerate(sorted(os.sched_getaffinity(0))[:2], 1):
             stack.enter_context(one_core_worker(here, core))
-            seconds.append(statistics.median(ranking_seconds() for _ in range(repeats)))
+            ranking_seconds("village")  # So that the new worker has loaded its libraries, as the first has by fitting.
+            seconds.append(statistics.median(ranking_seconds("town") for _ in range(repeats)))
             report(f"Ranking items for {people:,} people, one-core workers: {workers}", f"{seconds[-1]:.1f} s")
             here.run("results", "town", "items", output=here.folder / f"{workers}.csv")
     same = filecmp.cmp(here.folder / "1.csv", here.folder / "2.csv", shallow=False)
