@@ -98,11 +98,13 @@ def voter_in(dataset: Dataset, campaign: int, account: User, role: Role) -> Vote
 @transaction.atomic
 def join(campaign: Campaign, account: User) -> Voter:
     Campaign.objects.select_for_update(no_key=True).get(pk=campaign.pk)
-    if voter := campaign.voters.filter(account=account).first():
-        return voter
     role = role_of(account, campaign.dataset)
     if role == Role.READER:
         raise PermissionDenied(_("Your account can read the model’s answers, so its votes would not be blind."))
+    if voter := campaign.voters.filter(account=account).first():
+        if role is None:
+            raise PermissionDenied(_("A manager has removed you from this campaign. Ask them to add you again."))
+        return voter
     if role != Role.MANAGER and campaign.voters.count() >= MOST_VOTERS:
         raise PermissionDenied(_("This campaign has all the voters that it can take."))
     if role is None:

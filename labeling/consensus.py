@@ -34,14 +34,15 @@ def tally(votes: pd.DataFrame) -> pd.DataFrame:
 
     That is the region of a manager's decision, else the one with the most votes, else "" for a tie.
     """
-    question, questions = pd.MultiIndex.from_frame(votes[["document", "field"]]).factorize(sort=True)
+    grouped = votes.groupby(["document", "field"])
+    question, questions = grouped.ngroup().to_numpy(int), grouped.size().index
     counts = np.zeros((len(questions), 2, len(REGIONS)), int)
     np.add.at(counts, (question, votes["overrides"].to_numpy(int), pd.Index(REGIONS).get_indexer(votes["region"])), 1)
     cast, decisions = counts[:, 0], counts[:, 1]
     decided = decisions.sum(axis=1) > 0
     deciding = np.where(decided[:, None], decisions, cast)
     tied = (deciding == deciding.max(axis=1, keepdims=True)).sum(axis=1) > 1
-    return questions.to_frame(index=False, name=["document", "field"]).assign(
+    return questions.to_frame(index=False).assign(
         **dict(zip(REGIONS, cast.T, strict=True)),
         votes=counts.sum(axis=(1, 2)),
         decided=decided,

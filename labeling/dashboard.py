@@ -1,10 +1,11 @@
 """What managers are shown about the votes, on pages and over the API."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from labeling.digests import digest_of
-from labeling.models import Ballot, Campaign, FieldVote, Region
+from labeling.models import LARGEST_NUMBER, Ballot, Campaign, FieldVote, Region
 from socialrec.datasets.documents import field_names, find_documents
 from socialrec.datasets.models import Dataset
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 DISPUTES_SHOWN = 10
+DOCUMENTS_TO_JUDGE = 30  # alpha on fewer is mostly noise
 STATUSES = ("tied", "disputed", "decided", "all")
 
 
@@ -40,6 +42,10 @@ class FieldAgreement:
     negative: int
     tied: int
 
+    @property
+    def can_be_judged(self) -> bool:
+        return self.positive + self.boundary + self.negative + self.tied >= DOCUMENTS_TO_JUDGE
+
 
 @dataclass(frozen=True)
 class VoterAgreement:
@@ -63,6 +69,11 @@ class Dashboard:
 
 def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboard:
     """Over all the votes of the dataset, or all those on a campaign's documents."""
+    return _dashboard(dataset, campaign, (_version(dataset), campaign and campaign.queued))
+
+
+@lru_cache(maxsize=16)
+def _dashboard(dataset: Dataset, campaign: Campaign | None, version: object) -> Dashboard:
     from labeling import agreement, consensus
 
     rows = FieldVote.objects.of(dataset)
@@ -86,20 +97,39 @@ def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboar
         tied=sum(field.tied for field in by_field),
         by_field=by_field,
         by_voter=[VoterAgreement(*row) for row in voters.astype(object).where(voters.notna(), None).itertuples()],
-        disputed=with_texts(dataset, agreement.most_disputed(tally, DISPUTES_SHOWN)),
+        disputed=_with_texts(dataset, agreement.most_disputed(tally, DISPUTES_SHOWN)),
     )
 
 
 def questions_with(dataset: Dataset, status: str) -> "pd.DataFrame":
-    """Rows of the tally that have one of `STATUSES`, the most disputed first."""
-    from labeling import agreement, consensus
+    """Rows of the tally that have one of `STATUSES`, the most disputed first.
 
-    ranked = agreement.by_dispute(consensus.tally(consensus.counted_votes(dataset)))
+    The index is a row's rank among all, which no decision moves. Paging by it misses no tie as others are decided.
+    """
+    ranked = _ranked(dataset, _version(dataset))
     chosen = {"tied": ranked["region"] == "", "disputed": ranked["disputes"] > 0, "decided": ranked["decided"]}
     return ranked[chosen[status]] if status in chosen else ranked
 
 
-def with_texts(dataset: Dataset, questions: "pd.DataFrame") -> list[Label]:
+def labels_from(dataset: Dataset, questions: "pd.DataFrame", rank: int, limit: int) -> tuple[list[Label], int | None]:
+    """A page of `questions_with`, and the rank at which the next begins."""
+    rest = questions[questions.index >= min(rank, LARGEST_NUMBER)]
+    return _with_texts(dataset, rest.head(limit)), int(rest.index[limit]) if len(rest) > limit else None
+
+
+@lru_cache(maxsize=2)
+def _ranked(dataset: Dataset, version: object) -> "pd.DataFrame":
+    from labeling import agreement, consensus
+
+    return agreement.by_dispute(consensus.tally(consensus.counted_votes(dataset))).reset_index(drop=True)
+
+
+def _version(dataset: Dataset) -> object:
+    """Changes with every vote, decision, edit and import, so that the votes are read once between two of them."""
+    return dataset.revision, Dataset.objects.values_list("changed_at", flat=True).get(pk=dataset.pk)
+
+
+def _with_texts(dataset: Dataset, questions: "pd.DataFrame") -> list[Label]:
     documents = find_documents(dataset, questions["document"])
     return [
         Label(

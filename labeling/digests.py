@@ -18,7 +18,8 @@ def digest_of(text: str) -> str:
 def present_digest(dataset: Dataset) -> Expression:
     """In a query of votes, the digest of the document's present text; "" if there is no such document."""
     post = Post.objects.of(dataset).filter(key=OuterRef("document"))
-    comment = Interaction.objects.of(dataset).filter(key=Substr(OuterRef("document"), len(INTERACTION_PREFIX) + 1))
+    written = Interaction.objects.of(dataset).exclude(text="")  # not `HAS_TEXT`, whose index would be scanned
+    comment = written.filter(key=Substr(OuterRef("document"), len(INTERACTION_PREFIX) + 1))
     of_comment, of_post = (Subquery(rows.values(digest=MD5("text"))) for rows in (comment, post))
     return Coalesce(
         Case(When(document__startswith=INTERACTION_PREFIX, then=of_comment)),

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -33,7 +33,8 @@ def take(voter: Voter) -> tuple[Ballot, Document] | None:
             if document := find_document(campaign.dataset, ballot.entry.document):
                 _enter(ballot, HELD)
                 return ballot, document
-            drop_entries(campaign, campaign.entries.alias(text=present_digest(campaign.dataset)).filter(text=""))
+            entries = campaign.entries.alias(text=present_digest(campaign.dataset))
+            drop_entries(campaign, entries.filter(Q(text="") | Q(pk=ballot.entry_id)))
     return None
 
 
@@ -44,12 +45,14 @@ def cast(voter: Voter, entry: int, regions: Mapping[str, str], text_digest: str)
         ballot = _seated(voter, entry)
         document = ballot.entry.document
         votes.require_unchanged(dataset, document, text_digest, set(regions) == set(field_names(dataset)))
-        replaced = votes.store(dataset, document, voter.name, votes.answers(regions, text_digest))
-        ballot.regions = dict(regions)
-        if ballot.state != CAST:
-            ballot.replaced = replaced
-            ballot.seconds = (timezone.now() - ballot.changed).total_seconds() if ballot.pk else None
+        if ballot.state == CAST:
+            _take_back(voter, ballot)
+        else:
             _count(voter, 1)
+        if ballot.pk and ballot.state == HELD:  # of any other, nobody knows when it was shown
+            ballot.seconds = (timezone.now() - ballot.changed).total_seconds()
+        ballot.replaced = votes.store(dataset, document, voter.name, votes.answers(regions, text_digest))
+        ballot.regions = dict(regions)
         _enter(ballot, CAST)
 
 
@@ -59,18 +62,18 @@ def skip(voter: Voter, entry: int) -> None:
         if ballot := voter.ballots.filter(entry=entry, state=HELD).select_related("entry").first():
             _enter(ballot, SKIPPED)
             _free_seat(ballot.entry)
+        elif released := voter.campaign.entries.filter(pk=entry).first():  # or it would be served to them again
+            voter.ballots.get_or_create(entry=released, defaults={"state": SKIPPED})
 
 
 def undo(voter: Voter, entry: int) -> None:
     """Take back a vote or a skip, and hold the document again."""
-    dataset = voter.campaign.dataset
     with _turn_of(voter):
         if not voter.ballots.filter(entry=entry).exists():
             return
         ballot = _seated(voter, entry)
         if ballot.state == CAST:
-            votes.withdraw(dataset, ballot.entry.document, voter.name, ballot.regions)
-            votes.store(dataset, ballot.entry.document, voter.name, ballot.replaced)
+            _take_back(voter, ballot)
             _count(voter, -1)
         _enter(ballot, HELD)
 
@@ -88,7 +91,6 @@ def _turn_of(voter: Voter) -> Iterator[None]:
         if not still_open.select_for_update(no_key=True).values("pk"):
             voter.campaign.open = False
             raise Conflict(_("This campaign has been closed, so nothing was saved."))
-        voter.refresh_from_db(fields=["cursor", "voted"])
         yield
 
 
@@ -98,12 +100,12 @@ def _held(voter: Voter) -> Ballot | None:
 
 def _next_free(voter: Voter) -> Ballot | None:
     # The cursor spares a voter who is far ahead of the others a walk over all that they have done.
-    free = voter.campaign.entries.filter(seats__gt=0, position__gte=voter.cursor)
+    stored = Voter.objects.filter(pk=voter.pk)
+    free = voter.campaign.entries.filter(seats__gt=0, position__gte=Subquery(stored.values("cursor")))
     entry = free.filter(~Exists(voter.ballots.filter(entry=OuterRef("pk")))).order_by("position").first()
     if entry is None:
         return None
-    voter.cursor = entry.position + 1
-    voter.save(update_fields=["cursor"])
+    stored.update(cursor=entry.position + 1)
     _fill_seat(entry)
     return Ballot(entry=entry, voter=voter)
 
@@ -117,9 +119,27 @@ def _seated(voter: Voter, entry: int) -> Ballot:
     if free is None:
         raise Conflict(_("That document has gone to other voters in the meantime, so nothing was saved."))
     _fill_seat(free)
-    ballot = ballot or Ballot(entry=free, voter=voter)
-    ballot.changed = timezone.now()
-    return ballot
+    return ballot or Ballot(entry=free, voter=voter)
+
+
+def _take_back(voter: Voter, ballot: Ballot) -> None:
+    """Leave the person's votes as if this ballot had not been cast.
+
+    Where their later ballot in another campaign has replaced it, that one stands, and inherits what this one replaced.
+    """
+    dataset, document, fields = voter.campaign.dataset, ballot.entry.document, set(ballot.regions)
+    campaigns = Campaign.objects.filter(dataset=dataset)
+    theirs = Ballot.objects.filter(
+        entry__in=Entry.objects.filter(campaign__in=campaigns, document=document), voter__name=voter.name, state=CAST
+    )
+    for later in theirs.filter(changed__gt=ballot.changed).order_by("changed"):
+        shared = fields & set(later.regions)
+        later.replaced = [answer for answer in later.replaced if answer["field"] not in shared]
+        later.replaced += [answer for answer in ballot.replaced if answer["field"] in shared]
+        later.save(update_fields=["replaced"])
+        fields -= shared
+    votes.withdraw(dataset, document, voter.name, fields)
+    votes.store(dataset, document, voter.name, [answer for answer in ballot.replaced if answer["field"] in fields])
 
 
 def _release_abandoned(voter: Voter) -> None:
@@ -127,7 +147,6 @@ def _release_abandoned(voter: Voter) -> None:
     for ballot in Ballot.objects.filter(voter__in=others, state=HELD, changed__lt=timezone.now() - HOLD):
         ballot.delete()
         _free_seat(ballot.entry)
-        voter.refresh_from_db(fields=["cursor"])
 
 
 def _fill_seat(entry: Entry) -> None:
@@ -146,5 +165,4 @@ def _enter(ballot: Ballot, state: Ballot.State) -> None:
 
 
 def _count(voter: Voter, change: int) -> None:
-    voter.voted += change
-    voter.save(update_fields=["voted"])
+    Voter.objects.filter(pk=voter.pk).update(voted=F("voted") + change)

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import QuerySet, Sum
+from django.db.models import Q, QuerySet, Sum
 
 from labeling import queue
 from labeling.digests import digest_of
@@ -50,12 +50,13 @@ def turn_of(voter: Voter, revisit: int | None = None) -> Turn:
         state = "preparing"
     else:
         state = "waiting" if queue.others_hold_the_rest(voter) else "finished"
+    ballots = campaign.voters.aggregate(own=Sum("voted", filter=Q(pk=voter.pk)), everyones=Sum("voted"))
     return Turn(
         state=state,
         question=_question(voter, *shown) if shown else None,
         last_entry=history(voter).values_list("entry", flat=True).first(),
-        voted=voter.voted,
-        ballots_cast=campaign.voters.aggregate(cast=Sum("voted"))["cast"],
+        voted=ballots["own"],
+        ballots_cast=ballots["everyones"],
         ballots_needed=campaign.ballots_needed,
     )
 

@@ -12,7 +12,7 @@ from rest_framework.utils.urls import replace_query_param
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from labeling import votes
-from labeling.dashboard import STATUSES, Dashboard, Label, dashboard_of, questions_with, with_texts
+from labeling.dashboard import STATUSES, Dashboard, Label, dashboard_of, labels_from, questions_with
 from labeling.models import Campaign
 from labeling.steps import DecisionSerializer
 from socialrec.accounts.access import DatasetApi, Role
@@ -48,10 +48,9 @@ class Labels(DatasetApi):
         questions = questions_with(self.dataset, asked["status"])
         for column in asked.keys() & {"field", "document"}:
             questions = questions[questions[column] == asked[column]]
-        start = min(asked.get("cursor", 0), len(questions))
-        end = start + asked["limit"]
-        following = replace_query_param(request.build_absolute_uri(), "cursor", end) if end < len(questions) else None
-        return Response(LabelPage(with_texts(self.dataset, questions.iloc[start:end]), following))
+        labels, rank = labels_from(self.dataset, questions, asked.get("cursor", 0), asked["limit"])
+        following = replace_query_param(request.build_absolute_uri(), "cursor", rank) if rank else None
+        return Response(LabelPage(labels, following))
 
     @extend_schema(summary="Decide a label, overriding its votes", request=DecisionSerializer, responses={204: None})
     def post(self, request: Request, **kwargs: Any) -> Response:

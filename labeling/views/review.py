@@ -1,17 +1,20 @@
 """The pages on which managers judge the votes of the whole dataset."""
 
+from contextlib import suppress
+
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from labeling import votes
-from labeling.dashboard import STATUSES, Label, dashboard_of, questions_with, with_texts
+from labeling.dashboard import STATUSES, Label, dashboard_of, labels_from, questions_with
 from labeling.steps import DecisionSerializer
 from socialrec.accounts.access import DatasetRequest, dataset_page
 from socialrec.api.errors import Conflict
 from socialrec.datasets.models import Dataset
-from socialrec.paging import page_of
+
+LABELS_AT_A_TIME = 30
 
 
 @dataset_page()
@@ -23,10 +26,12 @@ def agreement(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 def review(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     status = request.GET["status"] if request.GET.get("status") in STATUSES else STATUSES[0]
     questions = questions_with(dataset, status)
-    page = page_of(range(len(questions)), request)
-    labels = with_texts(dataset, questions.iloc[page.rows])
-    context = {"status": status, "statuses": STATUSES, "total": len(questions), "page": page, "labels": labels}
-    return render(request, "labeling/review.html", {"dataset": dataset, **context})
+    rank = 0
+    with suppress(ValueError):
+        rank = int(request.GET.get("cursor", ""))
+    labels, following = labels_from(dataset, questions, rank, LABELS_AT_A_TIME)
+    context = {"status": status, "statuses": STATUSES, "total": len(questions), "rank": rank, "following": following}
+    return render(request, "labeling/review.html", {"dataset": dataset, "labels": labels, **context})
 
 
 @dataset_page()

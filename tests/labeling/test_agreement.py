@@ -109,3 +109,25 @@ def test_the_admin_deletes_a_campaign_but_no_part_of_its_queue(campaign, admin_u
     assert client.post(ballot, {"post": "yes"}).status_code == 403
     client.post(reverse("admin:labeling_campaign_delete", args=[campaign.pk]), {"post": "yes"})
     assert (Ballot.objects.count(), FieldVote.objects.count()) == (0, 24)
+
+
+def test_deciding_ties_page_by_page_misses_none(make_dataset, manager, api, signed_in):
+    ids = [f"p{number}" for number in range(35)]
+    votes = [{"document": id, "voter": r, "field": "diet", "region": r} for id in ids for r in REGIONS]
+    dataset = make_dataset(posts={"id": ids, "user": "ann", "text": "Noodles"}, field_votes=votes)
+    client, url = api(manager, dataset), reverse("api-labels", args=["town"])
+    browser, review = signed_in(manager), reverse("review", args=["town"])
+    following = browser.get(review).context["following"]
+    first = client.get(url, {"status": "tied", "limit": 3}).json()
+    for tie in first["results"]:
+        client.post(url, tie | {"region": "positive"})
+    assert client.get(first["next"]).json()["results"][0]["document"] == sorted(ids)[3]
+    assert len(browser.get(review, {"cursor": following}).context["labels"]) == 5
+
+
+def test_the_votes_are_read_again_only_after_a_change(campaign, join, vote, django_assert_num_queries):
+    assert dashboard_of(campaign.dataset).votes == 24
+    with django_assert_num_queries(1):
+        dashboard_of(campaign.dataset)
+    vote(*join(campaign, "max"))
+    assert dashboard_of(campaign.dataset).votes == 30

@@ -3,7 +3,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.consensus import label_frame
-from labeling.models import FieldVote, TieScore
+from labeling.models import FieldVote, ScoreLink, TieScore
 from tests.browser import NARROW, assert_accessible
 
 PHONE = {"viewport": NARROW, "has_touch": True, "is_mobile": True, "locale": "zh-CN"}
@@ -101,6 +101,18 @@ def test_the_page_stays_until_the_vote_is_stored(voting, console_errors):
     console_errors.clear()
 
 
+def test_a_vote_that_hangs_can_be_sent_again(voting, console_errors):
+    page = voting()
+    assert page.evaluate("htmx.config.timeout") > 0
+    page.evaluate("htmx.config.timeout = 50")
+    page.route("**/vote/", lambda route: None, times=1)
+    press(page, ["1", "Enter"], then_voted=0)
+    expect(page.get_by_text("Not saved")).to_be_visible()
+    page.evaluate("htmx.config.timeout = 0")
+    press(page, ["Enter"], then_voted=1)
+    console_errors.clear()
+
+
 def test_a_double_press_does_not_vote_on_the_next_document(voting):
     page = voting()
     page.evaluate("() => { performance.now = () => 1000 }")  # however slow the machine, no time passes
@@ -120,7 +132,7 @@ def test_voting_on_a_phone_in_chinese(voting):
     expect(page.locator("#voted")).to_have_text("Your ballots: 1")
 
 
-def test_a_person_scores_their_friends_and_resumes_on_a_phone(open_page, make_dataset, manager):
+def test_a_person_scores_their_friends_and_resumes_on_a_phone(open_page, make_dataset, manager, console_errors):
     ids = [f"f{number:02}" for number in range(40)]
     users = {"id": ["ann", *ids], "name": ["Ann", *(f"Friend {id}" for id in ids[:-1]), "张三"]}
     make_dataset(users=users, friendships={"user": "ann", "friend": ids})
@@ -148,3 +160,8 @@ def test_a_person_scores_their_friends_and_resumes_on_a_phone(open_page, make_da
     expect(phone.get_by_text("已完成：4 / 40")).to_be_visible()
     expect(phone.locator(".row-title").first).to_have_text("Friend f03")
     assert_accessible(phone)
+
+    ScoreLink.objects.get().revoke()
+    page.get_by_role("radio", name="4", exact=True).click()
+    expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
+    console_errors.clear()

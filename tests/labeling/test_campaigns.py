@@ -8,6 +8,7 @@ from labeling.links import Address
 from labeling.models import Campaign, FieldVote, Voter
 from labeling.turns import turn_of
 from socialrec.accounts.access import Role, role_of
+from socialrec.accounts.models import Membership, Role
 from socialrec.jobs.waiting import run_here
 
 FORM = {"name": "Topics", "selection": "sample", "size": 2, "seed": 0, "votes_per_document": 3}
@@ -68,6 +69,20 @@ def test_a_taken_name_or_a_weak_password_makes_no_account(make_dataset, make_cam
 def test_a_reader_cannot_join_since_they_see_the_models_answers(make_campaign, reader, signed_in):
     assert "would not be blind" in signed_in(reader).post(reverse("join", args=[make_campaign().invite])).text
     assert not Voter.objects.exists()
+
+
+def test_a_voter_who_is_made_a_reader_votes_no_more(make_campaign, join, signed_in, api):
+    [kim] = join(make_campaign(), "kim")
+    Membership.objects.filter(account=kim.account).update(role=Role.READER)
+    campaign = ["town", kim.campaign_id]
+    assert signed_in(kim.account).get(reverse("vote", args=campaign)).status_code == 403
+    assert api(kim.account, kim.campaign.dataset).post(reverse("api-next-ballot", args=campaign)).status_code == 403
+
+
+def test_a_removed_voter_is_told_so_by_the_invite(make_campaign, join, signed_in):
+    [kim] = join(make_campaign(), "kim")
+    Membership.objects.filter(account=kim.account).delete()
+    assert "has removed you" in signed_in(kim.account).post(reverse("join", args=[kim.campaign.invite])).text
 
 
 def test_a_replaced_invite_stops_working_and_voters_go_on(make_campaign, join, manager, signed_in):

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import permutations
 
 import pytest
 from django.db import connection, transaction
@@ -13,7 +14,7 @@ from labeling.models import Ballot, Campaign, FieldVote, Voter
 from labeling.turns import turn_of
 from socialrec.api.errors import Conflict
 from socialrec.datasets.erasing import erase_person
-from socialrec.datasets.models import Person, Post
+from socialrec.datasets.models import Interaction, Person, Post
 from socialrec.datasets.writing import changing
 
 
@@ -175,4 +176,42 @@ def test_the_queries_of_save_and_next_do_not_grow(make_campaign, join, signed_in
         counts.add(len(queries))
     assert response.context["turn"].voted == 25
     assert len(counts) == 1
-    assert counts.pop() <= 36
+    assert counts.pop() <= 34
+
+
+@pytest.mark.parametrize("undone", list(permutations(range(3))))
+def test_with_campaigns_on_one_document_the_latest_standing_ballot_counts(make_campaign, join, vote, add_rows, undone):
+    dataset = make_campaign(documents=1).dataset
+    add_rows(dataset, field_votes=[{"document": "p0", "voter": "kim", "field": "diet", "region": "boundary"}])
+    kims = [join(make_campaign(dataset=dataset), "kim")[0] for _ in range(3)]
+    questions = [vote(kim, diet=region) for kim, region in zip(kims, ["negative", "boundary", "negative"], strict=True)]
+    cast(kims[0], questions[0], diet="positive")
+    standing = {"imported": "boundary", 1: "boundary", 2: "negative", 0: "positive"}
+    for number in undone:
+        queue.undo(kims[number], questions[number].entry)
+        del standing[number]
+        assert diet_votes() == [("kim", [*standing.values()][-1])]
+    dataset.refresh_from_db()
+    assert dataset.counts["field_votes"] == FieldVote.objects.count() == 1
+
+
+def test_a_held_comment_that_loses_its_text_leaves_the_queue(make_dataset, make_campaign, join, vote):
+    comments = {"id": ["c", "d"], "user": "bo", "to_user": "ann", "type": "comment", "text": "Tasty"}
+    campaign = make_campaign(dataset=make_dataset(interactions=comments))
+    [kim] = join(campaign, "kim")
+    turn_of(kim)
+    with changing(campaign.dataset):
+        Interaction.objects.update(text="")
+    turn = turn_of(kim)
+    assert (turn.state, turn.ballots_needed) == ("finished", 0)
+
+
+def test_a_late_skip_is_not_shown_again_and_its_later_vote_sets_no_pace(make_campaign, join):
+    kim, lee = join(make_campaign(documents=1), "kim", "lee")
+    late = turn_of(kim).question
+    let_time_pass()
+    turn_of(lee)
+    queue.skip(kim, late.entry)
+    assert turn_of(kim).state == "finished"
+    cast(kim, late)
+    assert (kim.ballots.get().seconds, kim.campaign.entries.get().seats) == (None, 3)

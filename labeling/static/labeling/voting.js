@@ -45,7 +45,7 @@ document.addEventListener("htmx:afterSwap", () => {
   unsaved.hidden = true;
 });
 
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
   document.addEventListener(failure, (event) => {
     if (event.detail.requestConfig.verb !== "post") return;
     unsaved.hidden = false;
