@@ -10,7 +10,7 @@ READERS = ("manager", "reader")
 LABELERS = ("manager", "labeler")
 
 # Section, then each page's URL name, title, icon and roles.
-SECTIONS = {
+SECTIONS: dict[str, list[tuple[str, str, str, tuple[str, ...]]]] = {
     "Explore": [
         ("overview", "Overview", "layout-dashboard", READERS),
         ("people", "People", "users", READERS),

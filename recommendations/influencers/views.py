@@ -1,7 +1,7 @@
 """The influencers page: a ranking, and the paper's experiment, under weights that the visitor can change."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from django.contrib import messages
 from django.http import HttpResponse, QueryDict
@@ -57,7 +57,7 @@ def keep_weights(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
             messages.success(request, "The weights are saved, and take effect with this run.")
             return redirect("overview", dataset.name)
     except CannotScore as error:
-        faults = [error.message]
+        faults = [error.args[0]]
     messages.error(request, " ".join(faults))
     return redirect("influencers", dataset.name)
 
@@ -80,5 +80,5 @@ def _board(run: Run, query: QueryDict) -> tuple["Board", list[str]]:
     try:
         return Board(run, BoardSerializer.read(query)), []
     except ValidationError as error:
-        faults = [f"{name.capitalize()}: {found[0]}" for name, found in dict(error.detail).items()]  # type: ignore[arg-type]
-        return Board(run, {}), faults
+        faults = cast(dict[str, list[str]], error.detail)
+        return Board(run, {}), [f"{name.capitalize()}: {found[0]}" for name, found in faults.items()]

@@ -13,13 +13,16 @@ BEST_OF = {"higher": max, "lower": min}
 
 
 def rows_of(task: str, table: Stored) -> list[dict[str, Any]]:
-    """Each `method` with its `cells`, one per measure: None, or an estimate that says whether it is the `best`."""
+    """Each `method` with its `cells`, one per measure: None, or an estimate as text, and whether it is `best`."""
     cells = {(estimate["method"], estimate["measure"]): estimate for estimate in table["estimates"]}
     for measure in table["measures"]:
         column = {key: estimate["value"] for key, estimate in cells.items() if key[1] == measure["name"]}
-        if measure["better"] in BEST_OF and len(set(column.values())) > 1:
-            best = BEST_OF[measure["better"]](column.values())
-            cells |= {key: cells[key] | {"best": value == best} for key, value in column.items()}
+        is_contest = measure["better"] in BEST_OF and len(set(column.values())) > 1
+        best = BEST_OF[measure["better"]](column.values()) if is_contest else None
+        decimals = 4 if max(column.values()) < 0.1 else 3
+        for key, value in column.items():
+            cells[key] = {name: f"{cells[key][name]:.{decimals}f}" for name in ("value", "low", "high")}
+            cells[key]["best"] = value == best
     return [
         {"method": entry, "cells": row}
         for entry in TASKS[task].entries

@@ -26,7 +26,7 @@ def run(attempt: Attempt) -> dict[str, Any]:
         for task, method in steps:
             params_for(task, method, settings[task])
     except CannotScore as error:
-        raise JobError(error.message) from None
+        raise JobError(error.args[0]) from None
     attempt.progress(0, "Reading the data")
     loaded = load(dataset, tables_of(steps))
 

@@ -71,7 +71,7 @@ def shuffled(data, task):
     return data.with_tables(**{kind: table.assign(**{column: np.random.default_rng(0).permutation(table[column])})})
 
 
-def skills(task, data, monkeypatch, leak=False):
+def skills(task, data, monkeypatch, cache, leak=False):
     """Each method's estimate. With `leak`, the parrot alone runs, and is shown everything."""
 
     class Fitting:
@@ -85,15 +85,16 @@ def skills(task, data, monkeypatch, leak=False):
             Task, "implementation", lambda own, name: Fitting if name == "parrot" else real(tasks[own.name], name)
         )
         patch.setitem(TASKS, task, replace(TASKS[task], entries=(*(() if leak else TASKS[task].entries), entry)))
-        tables = evaluate(task, data, {}, Context(threads=1)).tables
+        tables = evaluate(task, data, {}, Context(threads=1, cache=cache)).tables
     table = next(table for table in tables if table.name in ("regions", "order", "ratings", "replies"))
     return {estimate.method: estimate for estimate in table.estimates if estimate.measure == SKILL[task]}
 
 
 @pytest.mark.parametrize(("task", "timed"), [*((task, True) for task in LABELS), ("items", False), ("matches", False)])
-def test_with_shuffled_labels_no_method_beats_chance(community, monkeypatch, task, timed):
+def test_with_shuffled_labels_no_method_beats_chance(community, monkeypatch, tmp_path, task, timed):
     data = shuffled(community if timed else untimed(community), task)
-    found, leaked = skills(task, data, monkeypatch), skills(task, data, monkeypatch, leak=True)["parrot"]
+    found = skills(task, data, monkeypatch, tmp_path)
+    leaked = skills(task, data, monkeypatch, tmp_path, leak=True)["parrot"]
     perfect = 0 if task == "items" else 1
     assert leaked.value == pytest.approx(perfect)
     # Having seen none of the held-out rows, the parrot gives them all one answer: its figure is that of chance.

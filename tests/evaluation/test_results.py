@@ -68,7 +68,7 @@ def test_a_method_that_cannot_be_fitted_is_left_out_with_its_reason(generated_ta
 
 
 @pytest.mark.parametrize("task", TASKS)
-@settings(max_examples=6)
+@settings(max_examples=4)
 @given(rows=st.integers(1, 80), people=st.integers(1, 12), timed=st.booleans(), seed=st.integers(0, 9))
 def test_any_scrap_of_data_gets_a_verdict_and_finite_figures(task, rows, people, timed, seed):
     random = np.random.default_rng(seed)

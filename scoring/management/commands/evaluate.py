@@ -39,7 +39,7 @@ def _paragraphs(result: display.Stored) -> Iterator[str]:
     yield "\n".join([f"== {task.title} ==", result["verdict"], result["held_out"], *result["notes"]]).strip()
     for table in (table for table in result["tables"] if not table["x_title"]):
         cells = {
-            row["method"].name: ["{value:.3f} [{low:.3f}, {high:.3f}]".format(**c) if c else "-" for c in row["cells"]]
+            row["method"].name: ["{value} [{low}, {high}]".format(**c) if c else "-" for c in row["cells"]]
             for row in display.rows_of(task.name, table)
         }
         titles = [measure["title"] for measure in table["measures"]]

@@ -43,7 +43,7 @@ class Comparison:
             return f"The data cannot tell which method wins: fewer than two have a figure for {measure.title}.", None
         sign = -1 if measure.better == "lower" else 1
         best, *others = sorted(draws, key=lambda method: -sign * draws[method][0])
-        named = {method: f"{task.methods[method].title} ({found[0]:.3f})" for method, found in draws.items()}
+        named = {method: f"{task.methods[method].title} ({found[0]:#.3g})" for method, found in draws.items()}
         if rivals := [named[other] for other in others if not interval(sign * (draws[best] - draws[other]))[0] > 0]:
             return f"The data cannot tell {named[best]} from {' or '.join(rivals)} by {measure.title}.", None
         return f"{named[best]} wins by {measure.title}, ahead of {named[others[0]]}.", best
