@@ -66,11 +66,12 @@ def stranger(person_id: str) -> Record:
 def pairs(dataset: Dataset, people: Iterable[int], *sources: tuple[str, str, str]) -> dict[int, set[int]]:
     """For each person, whatever the (table, their column, other column) sources link them to, in one query."""
     found: dict[int, set[int]] = {person: set() for person in people}
-    keys = among(found)
+    # One person's key is a parameter, so that SQLite can keep the statement that it has compiled.
+    keys, bound = ("(%s)", tuple(found)) if len(found) == 1 else (among(found), ())
     parts = [
         f"SELECT {own}, {other} FROM {table} WHERE {_PUBLISHED} AND {own} IN {keys}" for table, own, other in sources
     ]
-    for person, other in select(" UNION ALL ".join(parts), *(dataset.pk, dataset.revision) * len(parts)):
+    for person, other in select(" UNION ALL ".join(parts), *(dataset.pk, dataset.revision, *bound) * len(parts)):
         found[person].add(other)
     return found
 

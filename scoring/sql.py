@@ -1,9 +1,9 @@
 """Plain SQL for the read path, where building an ORM query costs ten times more than running it."""
 
-import json
 from collections.abc import Iterable
 from typing import Any
 
+import orjson
 from django.db import connection
 
 
@@ -20,4 +20,4 @@ def among(keys: Iterable[int]) -> str:
 
 def decoded(value: str | None) -> Any:
     """A JSON column, which both databases hand to Django as text."""
-    return json.loads(value) if value else {}
+    return orjson.loads(value) if value else {}
