@@ -116,6 +116,11 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(load, monkeypatch, name, 
         load({name: zipped({"users.csv": rows}) if name == "all.zip" else gzip.compress(rows)})
 
 
+def test_a_dataset_needs_a_name_that_fits_in_an_address(load):
+    with pytest.raises(CommandError, match="will not do as a name"):
+        load({"users.csv": "id\na\n"}, name="my data")
+
+
 def test_a_file_past_the_size_limit_is_refused_unread(db, tmp_path):
     with (tmp_path / "users.csv").open("wb") as sparse:
         sparse.truncate(limits.FILE_BYTES + 1)

@@ -6,6 +6,7 @@ import io
 from datetime import datetime
 
 import pytest
+from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from socialrec.datasets.files.delimited import DelimitedSheet
 from socialrec.datasets.files.finding import File
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.importing.report import ImportRefused
+from socialrec.jobs.models import Job
 from tests.data.samples import json_lines, tarred, utc, workbook, zipped
 
 CLEAN = "user,item,rating,time\n007,7,4.5,2024-12-31\nNA,12,3,2024-01-02\n"
@@ -125,6 +127,17 @@ def test_stray_files_are_skipped_and_named(load, stored):
     output = load({"ratings.csv": "user,item\na,x\n", **strays}, as_folder=True)
     assert stored("ratings", "user item") == [("a", "x")]
     assert {line.split(":")[0].rpartition("/")[2] for line in output.splitlines() if "Skipped" in line} == set(strays)
+
+
+def test_with_redis_the_files_travel_through_the_storage_and_a_subfolder_is_named(db, stored, settings, tmp_path):
+    settings.REDIS_URL = "redis://unused"  # no worker is running, so no message is sent
+    (tmp_path / "ratings.csv").write_text(CLEAN)
+    (tmp_path / "old").mkdir()
+    output = io.StringIO()
+    call_command("import", "town", tmp_path, stdout=output)
+    assert stored("ratings", "user item rating time") == RATINGS
+    assert "old/: A folder within a folder is not opened" in output.getvalue()
+    assert "paths" not in Job.objects.get().params
 
 
 def sheet_of(content):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
 from socialrec.datasets.choices import DATE_ORDERS, DECIMAL_MARKS, Choices, FileChoices, is_text_encoding
@@ -56,7 +57,10 @@ class Command(BaseCommand):
         choices = Choices(options["replace"], options["dry_run"], skip, every_file)
         if bad_rows and (not bad_rows.parent.is_dir() or bad_rows.resolve() in [path.resolve() for path in paths]):
             raise CommandError(f"The bad rows cannot be written to {bad_rows}. Name a new file in an existing folder.")
-        Dataset(name=name).clean_fields(exclude=["changed_at", "counts"])
+        try:
+            Dataset(name=name).clean_fields(exclude=["changed_at", "counts"])
+        except ValidationError as error:
+            raise CommandError(f'"{name}" will not do as a name: use up to 64 of a-z, A-Z, 0-9, - and _.') from error
         dataset, is_new = Dataset.objects.get_or_create(name=name)
         upload, keep_dataset = Upload.begin(dataset), not is_new
         try:
