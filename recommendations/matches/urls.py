@@ -1,3 +1,8 @@
-from django.urls import URLPattern, URLResolver
+from django.urls import path
 
-urlpatterns: list[URLPattern | URLResolver] = []
+from recommendations.matches import views
+
+urlpatterns = [
+    path("datasets/<slug:dataset>/matches/", views.rules, name="match-rules"),
+    path("datasets/<slug:dataset>/matches/settings/", views.settings, name="match-settings"),
+]

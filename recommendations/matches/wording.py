@@ -13,12 +13,18 @@ from scoring.packing import Entry
 from scoring.runs import fitted
 
 if TYPE_CHECKING:
+    from scoring.methods.matches.attributes import Attribute
     from scoring.methods.matches.params import MatchParams
 
 RuleConditions = Sequence[tuple[str, str, str]]  # attribute, sender value, recipient value
 
 MOST_NAMED = 3
 LEAST_VALUES = 4  # of an attribute, for sharing one to be worth a mention
+TRAIT_REASONS = {
+    "liked_trait": "Often chosen by similar people",
+    "welcoming_trait": "Raises the chance of a reply",
+    "mutual_trait": "Raises both chances",
+}
 GENERAL_REASONS = {
     "auto": "Among the likeliest to be a yes on both sides.",
     "acceptance": "Ranked by the chance of a positive reply, whoever asks.",
@@ -36,28 +42,29 @@ def spoken(attribute: str) -> str:
     return attribute.replace("_", " ")
 
 
-class Wording:
-    """An attribute that has been switched off since the run is not mentioned."""
+def mentionable(run: Run, params: "MatchParams") -> list["Attribute"]:
+    """The run's attributes, less those that have been switched off since."""
+    attributes = fitted(run).method.market.attributes
+    return [column for column in attributes.columns if params.uses(column.name, attributes.defaults[column.name])]
 
+
+class Wording:
     def __init__(self, run: Run, params: "MatchParams") -> None:
         self.run, self.method, self.pairs = run, fitted(run).method, params.usable_pairs
-        used = [c for c in self.method.market.attributes.columns if params.attributes.get(c.name, self._is_on(c.name))]
+        used = mentionable(run, params)
         self.mentionable = {column.name for column in used}
         paired = {name for pair in self.pairs for name in (pair.wants, pair.offers)}
         telling = (column.name for column in used if not column.numeric and len(column.labels) >= LEAST_VALUES)
         self.shareable = [name for name in telling if name not in paired]
 
     def reasons(self, person: Record, own: Profile, theirs: Profile, entry: Entry, names: Names) -> list[Reason]:
-        learnt = [*self._rule(entry), *self._traits(person, entry), *self._likeness(person, entry, names)]
-        from_profiles = [*self._paired(person, own, theirs), *learnt, *self._shared(own, theirs)]
+        learnt = [*self._rule(entry), *self._traits(entry), *self._likeness(person, entry, names)]
+        from_profiles = [*self._paired(person, own, theirs), *self._shared(own, theirs), *learnt]
         if entry.fallback:
             text = "No rule applies, so ranked by the chance of a reply." if "rule" in entry.evidence else ""
             return [reason("fallback", text or "Eligible, and shown to fill the list."), *from_profiles]
         general = GENERAL_REASONS.get(self.run.method, "Fits the rule for people like this one.")
         return from_profiles or [reason("method", general)]
-
-    def _is_on(self, attribute: str) -> bool:
-        return not self.run.report["attributes"][attribute]
 
     def _rule(self, entry: Entry) -> Iterator[Reason]:
         if (rule := entry.evidence.get("rule", -1)) >= 0:
@@ -65,17 +72,18 @@ class Wording:
             if self.mentionable.issuperset(name for name, _, _ in conditions):
                 yield reason("rule", rule_sentence(conditions))
 
-    def _traits(self, person: Record, entry: Entry) -> Iterator[Reason]:
-        for code, sentence in (
-            ("liked_trait", "People like {name} tend to choose those whose {attribute} is {value}."),
-            ("welcoming_trait", "Those whose {attribute} is {value} tend to say yes to people like {name}."),
-        ):
-            if (trait := entry.evidence.get(code, -1)) >= 0:
+    def _traits(self, entry: Entry) -> Iterator[Reason]:
+        liked, welcoming = entry.evidence.get("liked_trait", -1), entry.evidence.get("welcoming_trait", -1)
+        found = {"mutual_trait": liked} if liked == welcoming else {"liked_trait": liked, "welcoming_trait": welcoming}
+        for code, trait in found.items():
+            if trait >= 0:
                 attribute, value = self.method.chances.traits.labels[trait]
                 if attribute in self.mentionable:
-                    yield reason(code, sentence.format(name=person.name, attribute=spoken(attribute), value=value))
+                    yield reason(code, f"{TRAIT_REASONS[code]}: {spoken(attribute)} ({value}).")
 
     def _likeness(self, person: Record, entry: Entry, names: Names) -> Iterator[Reason]:
+        if entry.evidence.get("is_near"):
+            yield reason("same_circles", "Moves in the same circles.")
         if contacted := names.people(entry.evidence.get("contacted", ())):
             text = f"Contacted by the same people as {contacted[0].name}, whom {person.name} contacted."
             yield reason("contacted_together", text, contacted)

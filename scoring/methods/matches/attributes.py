@@ -40,10 +40,9 @@ class Attributes:
     @classmethod
     def read(cls, profiles: pd.DataFrame, params: MatchParams) -> Self:
         defaults = reasons_off(profiles)
-        wishes = {wish.column for wish in params.wishes}
         columns, blocks, start = [], [], 0
         for name, reason in defaults.items():
-            if params.attributes.get(name, not reason and name not in wishes):
+            if params.uses(name, reason):
                 labels, held, numeric = _values(profiles[name])
                 if len(labels) > 1:
                     columns.append(Attribute(name, labels, start, numeric))

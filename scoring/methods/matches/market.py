@@ -32,10 +32,9 @@ class Market:
 
     @classmethod
     def of(cls, data: Community, history: History, params: MatchParams) -> Self:
-        stated = conditions_of(params, {})
-        for name in (name for condition in stated for name in (condition.column, condition.attribute)):
+        for name in params.columns:
             if name not in data.profiles:
-                raise CannotFit(f"The eligibility settings name “{name}”, but no profile has that attribute.")
+                raise CannotFit(f"The match settings name “{name}”, but no profile has that attribute.")
         attributes = Attributes.read(data.profiles, params)
         splits = find_splits(attributes, history.sent)
         eligibility = Eligibility.of(data, conditions_of(params, splits))

@@ -1,8 +1,8 @@
 """What a manager decides about a dataset's matches."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from scoring.methods.base import Params
 
@@ -38,10 +38,27 @@ class MatchParams(Params):
     agree: list[Column] = Field([], max_length=MOST_ENTRIES, description="Two people share a value of each of these.")
     wishes: list[Wish] = Field([], max_length=MOST_ENTRIES)
     respect_splits: bool = Field(True, description="Keep apart groups that never contact each other.")
+    favour_circles: bool = Field(True, description="Favour people who move in the same circles, if contacts do.")
     spread: float = Field(0.5, ge=0, le=1, description="0 lets anyone be on every list; 1 aims at equal exposure.")
     pending_days: float = Field(7, ge=0, le=3650, description="An unanswered contact turns negative after this long.")
     min_support: int = Field(20, ge=1, description="Contacts that a rule or a success rate needs.")
     significance: float = Field(0.05, gt=0, lt=1)
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if both := sorted(set(self.agree) & set(self.differ)):
+            raise ValueError(f"“{both[0]}” cannot both agree and differ")
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that a condition or a pair names."""
+        wished = (name for wish in self.wishes for name in (wish.attribute, wish.column))
+        return [*self.agree, *self.differ, *wished, *(name for p in self.pairs for name in (p.wants, p.offers))]
+
+    def uses(self, attribute: str, reason_off: str) -> bool:
+        """Whether the methods may learn from an attribute, and reasons may name it. A wish is private by default."""
+        return self.attributes.get(attribute, not reason_off and all(attribute != w.column for w in self.wishes))
 
     @property
     def usable_pairs(self) -> list[Pair]:

@@ -12,9 +12,9 @@ import numpy as np
 from scoring.methods.arithmetic import ratio
 
 FIRST_PAGE = 10
-ROUNDS = 20
+ROUNDS, TOLERANCE = 30, 1.15
 SLACK = 1.5  # on an even share, as prices never settle if every quota must be met exactly
-LEAST_PRICE, MOST_PRICE = 0.05, 30
+LEAST_PRICE, MOST_PRICE = 0.1, 50
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Prices:
     def find(
         cls, users: np.ndarray, shortlist: np.ndarray, scores: np.ndarray, spread: float, turn: np.ndarray
     ) -> Self:
-        """Scale prices until each person's exposure is within `even share ^ spread * whole audience ^ (1 - spread)`."""
+        """Raise prices until each person's exposure is within `even share ^ spread * whole audience ^ (1 - spread)`."""
         n, listed = len(turn), shortlist >= 0
         sizes = listed.sum(axis=1)
         audience = np.bincount(shortlist[listed], minlength=n)
@@ -36,8 +36,12 @@ class Prices:
         turns = prices.turns(users, shortlist)
         for _ in range(ROUNDS if spread else 0):
             shown = first_pages(shortlist, scores * np.exp(-prices.price[shortlist] * turns))
-            excess = (np.bincount(shown[shown >= 0], minlength=n) / quota).clip(0.5, 4)
-            prices.price[:] = ((prices.price + LEAST_PRICE) * excess**0.6 - LEAST_PRICE).clip(0, MOST_PRICE)
+            excess = np.bincount(shown[shown >= 0], minlength=n) / quota
+            if excess.max(initial=0) <= TOLERANCE:
+                break
+            # Prices only rise, as in an auction: letting them fall too makes them swing.
+            raised = (prices.price + LEAST_PRICE) * excess.clip(1, 3) - LEAST_PRICE
+            prices.price[:] = np.where(excess > 1, raised.clip(max=MOST_PRICE), prices.price)
         return prices
 
     def turns(self, users: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
@@ -60,14 +64,14 @@ def first_pages(values: np.ndarray, scores: np.ndarray) -> np.ndarray:
     return np.take_along_axis(values, best_places(scores, FIRST_PAGE), axis=1)
 
 
-def effect(prices: Prices, users: np.ndarray, shortlist: np.ndarray, scores: np.ndarray) -> dict[str, float]:
-    """What the first pages of these people's lists look like under these prices."""
-    priced = prices.applied(users, shortlist, scores)
-    shown = first_pages(shortlist, priced)
-    exposure = np.bincount(shown[shown >= 0], minlength=1)
+def effect(shortlist: np.ndarray, scores: np.ndarray, chances: np.ndarray | None) -> dict[str, float | None]:
+    """What the first pages of these lists look like."""
+    shown = first_pages(shortlist, scores)
+    is_shown = shown >= 0
+    exposure, rows = np.bincount(shown[is_shown], minlength=1), is_shown.sum()
     return {
-        "lists": len(users),
+        "lists": len(shortlist),
         "people_shown": int((exposure > 0).sum()),
-        "busiest_share": float(exposure.max() / len(users)),
-        "mutual_chance": float(ratio(first_pages(scores, priced)[shown >= 0].sum(), exposure.sum())),
+        "busiest_share": float(exposure.max() / len(shortlist)),
+        "mutual_chance": None if chances is None else float(ratio(first_pages(chances, scores)[is_shown].sum(), rows)),
     }

@@ -14,6 +14,7 @@ from scoring.methods.lists import Lists
 from scoring.methods.matches.auto.chances import Chances
 from scoring.methods.matches.auto.exposure import Prices, best_places, effect
 from scoring.methods.matches.auto.learning import learn_chances, overlap_alone
+from scoring.methods.matches.auto.nearness import Nearness
 from scoring.methods.matches.auto.overlap import Overlap
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
@@ -27,13 +28,15 @@ SPREADS_SHOWN = (0, 0.25, 0.5, 0.75, 1)
 LISTS_SAMPLED = 2000
 USERS_PER_BLOCK = 256
 NOTABLE_EFFECT = 0.15  # on a logit, for a trait to be given as a reason
+NOTABLE_NEARNESS = 0.75
 
 
 @dataclass(frozen=True)
 class Auto(Ranker):
-    """`predict` scores a pair by interest times reply. In a list, that is lowered for those on too many lists.
+    """`predict` scores a pair by interest times reply. A list weighs that by nearness, and lowers it by prices.
 
-    The evidence is the two chances (NaN if unknown), and for each the candidate's trait that raises it most, or -1.
+    The evidence is the two chances (NaN if unknown), for each the candidate's trait that raises it most (or -1),
+    and whether the two are near.
     """
 
     Params = MatchParams
@@ -41,32 +44,41 @@ class Auto(Ranker):
     market: Market
     chances: Chances
     is_calibrated: bool
+    nearness: Nearness | None
     groups: np.ndarray
-    spread: float
     seed: int
-    prices: Prices
-    effects: list[dict[str, float]]  # of several spreads, the chosen one among them
     notes: list[str]
+    prices: Prices
+    spread: float = 0
+    effects: tuple[dict[str, float | None], ...] = ()  # of several spreads, the chosen one among them
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
         history = History.of(data, params.pending_days)
         market = Market.of(data, history, params)
-        traits, overlap = (
-            Traits.read(data.profiles, market.attributes),
-            Overlap.read(data.profiles, params.usable_pairs),
-        )
+        traits = Traits.read(data.profiles, market.attributes)
+        overlap = Overlap.read(data.profiles, params.usable_pairs)
         replies = np.bincount(history.settled.positive, minlength=2)
         is_calibrated = bool(replies.sum() >= LEAST_CONTACTS and replies.min() >= LEAST_OF_EACH_REPLY)
+        random, nearness = np.random.default_rng(context.seed), None
         if len(overlap) and not is_calibrated:
             chances = overlap_alone(traits, overlap)
         else:
-            past, part = Past.of(data, history), context.part(0.1, 0.8)
+            past, part = Past.of(data, history), context.part(0.1, 0.7)
             chances = learn_chances(past, traits, overlap, market.eligibility, is_calibrated, part)
-        random = np.random.default_rng(context.seed)
-        groups, turn = taste_groups(chances, random), random.random(data.n_users, np.float32)
-        notes = _notes(history, is_calibrated, chances.overlap_alone)
-        method = cls(market, chances, is_calibrated, groups, 0, context.seed, Prices(0 * turn, turn), [], notes)
+            context.progress(0.7, "Looking for circles")
+            nearness = Nearness.learn(history, chances, market.eligibility, random) if params.favour_circles else None
+        turn = random.random(data.n_users, np.float32)
+        method = cls(
+            market=market,
+            chances=chances,
+            is_calibrated=is_calibrated,
+            nearness=nearness,
+            groups=taste_groups(chances, random),
+            seed=context.seed,
+            notes=_notes(history, is_calibrated, chances.overlap_alone),
+            prices=Prices(np.zeros_like(turn), turn),
+        )
         context.progress(0.8, "Spreading exposure")
         return method if chances.overlap_alone else method._spread_out(params.spread, random)
 
@@ -78,7 +90,7 @@ class Auto(Ranker):
         candidates, scores, *evidence = (np.concatenate(parts) for parts in zip(*found, strict=True))
         row, place = np.nonzero(candidates[by_user := np.argsort(by_group)] >= 0)
         row = by_user[row]
-        names = ("interest_probability", "reply_probability", "liked_trait", "welcoming_trait")
+        names = ("interest_probability", "reply_probability", "liked_trait", "welcoming_trait", "is_near")
         numbers = {name: values[row, place] for name, values in zip(names, evidence, strict=True)}
         numbers["is_filler"] = (scores[row, place] == 0) & self.chances.overlap_alone
         return Lists(by_group[row], candidates[row, place], scores[row, place], numbers)
@@ -89,26 +101,30 @@ class Auto(Ranker):
         return {"score": self.chances.score(interest, reply), **chances}
 
     def report(self) -> dict[str, Any]:
-        return self.market.report(*self.notes) | {"spread": self.spread, "exposure": self.effects}
+        return self.market.report(*self.notes) | {"spread": self.spread, "exposure": list(self.effects)}
 
     def _shown(self, logits: np.ndarray) -> np.ndarray:
         return expit(logits) if self.is_calibrated else np.full_like(logits, np.nan)
 
     @cached_property
     def _shortlists(self) -> Shortlists:
-        return Shortlists(self.chances, self.market.eligibility, self.groups, self.spread, self.seed)
+        return Shortlists(self.chances, self.nearness, self.market.eligibility, self.groups, self.spread, self.seed)
 
-    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each user's shortlist and its scores, which are -1 for the padding."""
+    def _scored(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each user's shortlist, its scores before prices (-1 for the padding), and its scores as mere pairs."""
         shortlist = self._shortlists.of(users)
-        scores = self.chances.score(*self.chances.of_shortlist(users, shortlist))
-        return shortlist, np.where(shortlist >= 0, scores, -1).astype(np.float32)
+        mutual = self.chances.score(*self.chances.of_shortlist(users, shortlist))
+        scores = np.where(shortlist >= 0, mutual * self._nearness(users, shortlist), -1)
+        return shortlist, scores.astype(np.float32), mutual
+
+    def _nearness(self, users: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
+        return self.nearness.of_shortlist(users, shortlist) if self.nearness else np.ones(shortlist.shape, np.float32)
 
     def _best(self, users: np.ndarray, top: int) -> tuple[np.ndarray, ...]:
         """A row per user, best first, of candidates, scores and each kind of evidence."""
         from scoring.methods.matches.auto.summing import strongest
 
-        shortlist, scores = self._scored(users)
+        shortlist, scores, _ = self._scored(users)
         scores = self.prices.applied(users, shortlist, scores)
         # A float's bits order as it does, so one integer orders by score, then by id, with the padding last.
         keys = np.where(shortlist >= 0, (scores.view(np.int32).astype(np.int64) << 32) - shortlist, -(1 << 40))
@@ -118,7 +134,8 @@ class Auto(Ranker):
         chances = (self._shown(logits).astype(np.float32) for logits in self.chances.of_shortlist(users, chosen))
         rows = (shares.indptr, shares.indices, shares.data)
         traits = (strongest(shares[users] @ side.table, *rows, chosen, NOTABLE_EFFECT) for side in self.chances.sides)
-        return chosen, np.take_along_axis(scores, best, axis=1), *chances, *traits
+        is_near = (self._nearness(users, chosen) > NOTABLE_NEARNESS) & bool(self.nearness)
+        return chosen, np.take_along_axis(scores, best, axis=1), *chances, *traits, is_near
 
     def _spread_out(self, chosen: float, random: np.random.Generator) -> Self:
         """Set prices on a sample of the lists. Where there are more, the effect is measured on another sample."""
@@ -127,9 +144,12 @@ class Auto(Ranker):
         effects, prices = [], {}
         for spread in sorted({*SPREADS_SHOWN, chosen}):
             trial = replace(self, spread=spread)
-            prices[spread] = Prices.find(setting, *trial._scored(setting), spread, self.prices.turn)
-            effects.append({"spread": spread} | effect(prices[spread], measuring, *trial._scored(measuring)))
-        return replace(self, spread=chosen, prices=prices[chosen], effects=effects)
+            shortlist, scores, _ = trial._scored(setting)
+            prices[spread] = Prices.find(setting, shortlist, scores, spread, self.prices.turn)
+            shortlist, scores, mutual = trial._scored(measuring)
+            priced = prices[spread].applied(measuring, shortlist, scores)
+            effects.append({"spread": spread} | effect(shortlist, priced, mutual if self.is_calibrated else None))
+        return replace(self, spread=chosen, prices=prices[chosen], effects=tuple(effects))
 
 
 def _notes(history: History, is_calibrated: bool, is_overlap_alone: bool) -> list[str]:

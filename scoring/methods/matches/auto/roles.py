@@ -12,13 +12,15 @@ DECIDER, ASKER = 0, 1
 # The prior mean and spread of the weights of being a newcomer, of a person's effect, and of a newcomer's profile.
 PLAIN_PRIORS = [(0, 0.1), (0.6, 0.3), (0.25, 0.08), (0.25, 0.08), (0.25, 0.08)]
 IS_NEW, EFFECT, EXPECTED, MEASURES = slice(0, 1), slice(1, 2), slice(2, 5), slice(5, None)
-BEND_SPREAD = 0.02
+IDLENESS_SPREAD, MEASURE_SPREAD = 0.15, 0.02
 PEOPLE_PER_BLOCK = 20_000
 
 
 def facts_of(signals: Signals, role: int) -> np.ndarray:
-    """A row per person: whether they are new, their effect, what their profile predicts of it, and the further measures."""
-    return np.column_stack([signals.is_new, signals.effects[role], signals.expected[role], signals.about])
+    """A row per person: whether they are new, their effect, what their profile predicts of it, their idleness and further measures."""
+    return np.column_stack(
+        [signals.is_new, signals.effects[role], signals.expected[role], signals.idleness, signals.about]
+    )
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,8 @@ class Role:
 
     @property
     def priors(self) -> list[tuple[float, float]]:
-        return [*PLAIN_PRIORS, *[(0, BEND_SPREAD)] * self.bends.lows.size]
+        bends, measures = self.bends.lows.shape
+        return PLAIN_PRIORS + [(0, IDLENESS_SPREAD), *[(0, MEASURE_SPREAD)] * (measures - 1)] * bends
 
     def columns(self, facts: np.ndarray) -> np.ndarray:
         is_new, centred = facts[:, IS_NEW], facts - self.means

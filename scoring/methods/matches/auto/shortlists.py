@@ -9,13 +9,14 @@ from scipy.cluster.vq import vq
 
 from scoring.methods.lists import places
 from scoring.methods.matches.auto.chances import Chances
+from scoring.methods.matches.auto.nearness import Nearness
 from scoring.methods.matches.eligibility import Eligibility, Queues, joined
 
 SHORTLIST = 1000
 LEAST_IN_VIEW = 5000
 MOST_GROUPS, LEAST_GROUP = 128, 100
 SKETCH = 24  # dimensions in which tastes are compared
-PAIRED_VALUES, PER_PAIRED_VALUE = 4, 250
+PAIRED_VALUES, PER_QUEUE = 4, 250
 MEMBERS_AVERAGED = 200
 
 
@@ -38,9 +39,10 @@ def taste_groups(chances: Chances, random: np.random.Generator) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Shortlists:
-    """The first thousand eligible in the order that suits a person's group, and those who meet their paired values."""
+    """The first thousand eligible in the order that suits a person's group, then some by paired values and circles."""
 
     chances: Chances
+    nearness: Nearness | None
     eligibility: Eligibility
     groups: np.ndarray
     spread: float
@@ -52,11 +54,10 @@ class Shortlists:
         for group in np.unique(self.groups[users]):
             rows = self.groups[users] == group
             shortlist[rows] = self.eligibility.shortlist(users[rows], self._queue(group), shortlist.shape[1])
-        if n <= SHORTLIST or not len(self.chances.overlap):
-            return shortlist
-        queues, sought = self._paired
-        found = (self.eligibility.shortlist(users, queues, PER_PAIRED_VALUE, value) for value in sought[users].T)
-        return joined(shortlist, *found)
+        further = (
+            self.eligibility.shortlist(users, queues, PER_QUEUE, which[users]) for queues, which in self._further
+        )
+        return joined(shortlist, *further) if self._further else shortlist
 
     def _queue(self, group: int) -> Queues:
         if group not in self._queues:
@@ -77,6 +78,18 @@ class Shortlists:
         return {}
 
     @cached_property
+    def _further(self) -> list[tuple[Queues, np.ndarray]]:
+        """More queues, each set with the one that each person takes. Among few people, the first has everyone."""
+        further = []
+        if len(self.groups) > SHORTLIST and len(self.chances.overlap):
+            queues, sought = self._paired()
+            further += [(queues, values) for values in sought.T]
+        if len(self.groups) > SHORTLIST and self.nearness:
+            districts = self.nearness.districts(PER_QUEUE)
+            order = np.argsort(-self.chances.score(*(side.theirs[:-1] for side in self.chances.sides)), kind="stable")
+            further.append((self.eligibility.queues(order, districts[order]), districts))
+        return further
+
     def _paired(self) -> tuple[Queues, np.ndarray]:
         """A queue per value offered and per value wanted, and each person's shortest few of the queues they seek."""
         wants, offers = self.chances.overlap.wants, self.chances.overlap.offers

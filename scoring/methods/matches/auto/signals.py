@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logit
 
 from scoring.methods.arithmetic import ratio
+from scoring.methods.matches.auto.choices import choices
 from scoring.methods.matches.auto.pair_effects import pair_effects
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.person_effects import from_profiles, person_effects
@@ -26,6 +27,7 @@ class Signals:
     effects: np.ndarray  # openness and appeal
     expected: np.ndarray  # the same from the profile alone, each in three estimates
     is_new: np.ndarray  # has neither contacts nor interactions
+    idleness: np.ndarray  # the logarithm of the days since they last wrote to anyone
     about: np.ndarray  # people by further measures, whose worth is left for the blend to find
     replying: np.ndarray  # traits by traits: who says yes to whom when asked
     choosing: np.ndarray  # whom people choose to contact
@@ -38,7 +40,8 @@ class Signals:
         replies = contacts.settled.sample(MOST_PAIRS, random)
         logits = in_replies[0, replies.recipient] + in_replies[1, replies.sender]
         replying = pair_effects(traits, replies.recipient, replies.sender, replies.positive, logits)
-        choosing = _choices(traits, contacts.sample(MOST_PAIRS // 2, random), eligibility, random)
+        sender, other, chosen = choices(contacts.sample(MOST_PAIRS // 2, random), eligibility, random)
+        choosing = pair_effects(traits, sender, other, chosen, np.zeros(len(chosen)))
         idle_days = np.full(n, LONG_AGO, np.float32)
         np.minimum.at(idle_days, np.r_[past.writer, contacts.sender], np.r_[past.age, contacts.age])
         partners = Partners(contacts)
@@ -46,12 +49,20 @@ class Signals:
             *in_decisions[:2],
             *in_replies[:2],
             *_counts(contacts, partners, in_decisions),
-            *_activity(past, idle_days),
+            *_activity(past),
         ]
         seen = np.r_[contacts.sender, contacts.recipient, past.writer, past.reader]
         is_new = np.bincount(seen, minlength=n) == 0
         expected = np.stack([in_replies[2:], in_decisions[2:], _volumes_by_profile(traits, contacts, partners)], axis=2)
-        return cls(in_decisions[:2], expected, is_new, np.array(about, np.float32).T, replying, choosing)
+        return cls(
+            in_decisions[:2],
+            expected,
+            is_new,
+            np.log(idle_days + 0.1),
+            np.array(about, np.float32).T,
+            replying,
+            choosing,
+        )
 
 
 class Partners:
@@ -72,17 +83,6 @@ def _decisions(replies: History, contacts: History) -> tuple[np.ndarray, np.ndar
     replies = replies.take(~replies.returned)
     said_yes = np.r_[replies.positive, np.ones(len(contacts), bool)]
     return np.r_[replies.recipient, contacts.sender], np.r_[replies.sender, contacts.recipient], said_yes
-
-
-def _choices(traits: Traits, contacts: History, eligibility: Eligibility, random: np.random.Generator) -> np.ndarray:
-    """Set each contact against someone eligible, and as sought-after, whom the sender did not contact."""
-    if not len(traits):
-        return np.zeros((0, 0))
-    queues = eligibility.queues(random.permutation(contacts.recipient))
-    passed_over = eligibility.shortlist(contacts.sender, queues, 1, skip=random.random(len(contacts)))[:, 0]
-    found = passed_over >= 0
-    senders, others = np.tile(contacts.sender[found], 2), np.r_[contacts.recipient[found], passed_over[found]]
-    return pair_effects(traits, senders, others, np.repeat([True, False], found.sum()), np.zeros(len(senders)))
 
 
 def _counts(contacts: History, partners: Partners, effects: np.ndarray) -> list[np.ndarray]:
@@ -106,10 +106,10 @@ def _sent_and_received(contacts: History) -> list[np.ndarray]:
     return [np.bincount(people, minlength=contacts.n_users + 1) for people in (contacts.sender, contacts.recipient)]
 
 
-def _activity(past: Past, idle_days: np.ndarray) -> list[np.ndarray]:
-    """How lately and how much each person has written and been written to, and how their latest contacts went."""
-    contacts, n = past.contacts, len(idle_days)
-    measures = [np.log(idle_days + 0.1)]
+def _activity(past: Past) -> list[np.ndarray]:
+    """How much each person has lately written and been written to, and how their latest contacts went."""
+    contacts, n = past.contacts, past.contacts.n_users + 1
+    measures = []
     week = np.exp(-contacts.age / 7)
     rate = (contacts.positive.sum() + 1) / (len(contacts) + 2)
     degrees = np.bincount(np.r_[contacts.sender, contacts.recipient], minlength=n)

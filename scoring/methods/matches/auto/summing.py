@@ -42,3 +42,16 @@ def strongest(
                 if weights[row, traits[entry]] * shares[entry] >= most:
                     most, found[row, place] = weights[row, traits[entry]] * shares[entry], traits[entry]
     return found
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def dots(own: np.ndarray, everyone: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
+    """Each user's vector times each of their candidates'."""
+    products = np.zeros(shortlist.shape, np.float32)
+    for row in range(len(shortlist)):
+        for place, candidate in enumerate(shortlist[row]):
+            product = np.float32(0)
+            for dimension in range(own.shape[1]):
+                product += own[row, dimension] * everyone[candidate, dimension]
+            products[row, place] = product
+    return products
