@@ -108,11 +108,14 @@ def measure(documents: int, ballots: int, done: int) -> None:
     accounts = [campaigns.join(campaign, User.objects.create_user(f"voter{n}")).account for n in range(5)]
     voters = [voting(account, url + "vote/") for account in accounts]
     timed("Save and next, five voters in step", voters * (ballots // 5))
-    timed("Dashboard", [partial(browser(manager).get, url)] * 5)
+    dashboard, review = (partial(browser(manager).get, page) for page in (url, "/datasets/votes/labeling/review/"))
+    dashboard()  # loads pandas and the templates
     fill_in(campaign, done)
     timed(f"Save and next, after {done * 30:,} votes", voters * (ballots // 5))
     timed("Save and next, one voter running ahead", voters[:1] * ballots)
-    timed(f"Dashboard, after {done * 30:,} votes", [partial(browser(manager).get, url)] * 3)
+    for name, visit in {"Dashboard": dashboard, "Review": review}.items():
+        timed(f"{name} of {done * 30:,} votes, first visit after a vote", [visit])
+        timed(f"{name}, later visits", [visit] * 5)
 
     [link] = links.issue_links(dataset, links.find_people(dataset, ["popular"]), days=1)
     client, url = browser(), f"/score/{link.token}/"

@@ -8,7 +8,7 @@ from labeling.links import Address
 from labeling.models import Campaign, FieldVote, Voter
 from labeling.turns import turn_of
 from socialrec.accounts.access import Role, role_of
-from socialrec.accounts.models import Membership, Role
+from socialrec.accounts.models import Membership
 from socialrec.jobs.waiting import run_here
 
 FORM = {"name": "Topics", "selection": "sample", "size": 2, "seed": 0, "votes_per_document": 3}
