@@ -8,16 +8,18 @@ import environ
 import platformdirs
 from django.http.request import split_domain_port
 
-from socialrec.addresses import origin
+from socialrec.addresses import database, origin
 from socialrec.home import secret_key
 
 env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
-HOME = Path(env.str("SOCIALREC_HOME", default=platformdirs.user_data_dir("socialrec"))).expanduser().resolve()
+HOME = Path(env.str("SOCIALREC_HOME", default="") or platformdirs.user_data_dir("socialrec")).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 SECRET_KEY = env.str("SOCIALREC_SECRET_KEY", default="") or secret_key(HOME)
 ROOT_URLCONF = "socialrec.urls"
+# Slow imports that views put off, for the sake of commands. A web process makes them before its first visitor.
+WEB_PRELOAD = ["scoring.methods.storage"]
 # The address that other devices use; empty while the server is for this machine alone.
 PUBLIC_URL = origin(env.str("SOCIALREC_PUBLIC_URL", default=""))
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SOCIALREC_HOSTS", default=[])]
@@ -95,17 +97,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": env.db("DATABASE_URL", default=f"sqlite:///{HOME / 'socialrec.sqlite3'}")}
-DATABASES["default"]["CONN_MAX_AGE"] = None
-if "sqlite" in DATABASES["default"]["ENGINE"]:
-    DATABASES["default"]["OPTIONS"] = {
-        "transaction_mode": "IMMEDIATE",
-        "timeout": 30,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
-    }
-else:
-    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("connect_timeout", 5)
+DATABASES = {"default": database(env.str("DATABASE_URL", default=""), HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
 MEDIA_ROOT = HOME / "files"
 FILE_UPLOAD_HANDLERS = [

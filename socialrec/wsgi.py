@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable
+from importlib import import_module
 from io import BytesIO
 from typing import Any
 
@@ -16,6 +17,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
 site = get_wsgi_application()
 # Loads every view now, so that no visitor waits for it.
 reverse("health")
+for module in settings.WEB_PRELOAD:
+    import_module(module)
 
 # SQLite lets go of the GIL at every row, so threads that read at once spend much of their time handing it over.
 # The API's reads therefore take turns, though none waits long for a slow one.

@@ -51,7 +51,7 @@ def run_and_wait(task: str, dataset: Dataset, title: str, params: dict[str, Any]
 
 
 def run_parts(attempt: Attempt, task: str, params: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    parent = attempt.job
+    parent, doing = attempt.job, attempt.job.message or "Working on parts"
     with attempt.writing():
         cancel_parts(parent)  # Those of an earlier attempt.
         parts = [
@@ -65,7 +65,8 @@ def run_parts(attempt: Attempt, task: str, params: list[dict[str, Any]]) -> list
         while unfinished := [part for part in parts if not part.finished]:
             # Workers start from the first part, so this process starts from the last.
             for part in reversed(unfinished):
-                attempt.progress(parent.progress)
+                done = Job.objects.filter(pk__gte=parts[0].pk, parent=parent, status=Status.SUCCEEDED).count()
+                attempt.progress(parent.progress, f"{doing} ({done} done)")
                 run_here(part, lambda *_: attempt.progress(parent.progress))
                 part.refresh_from_db()
                 if part.finished:

@@ -32,7 +32,7 @@ def run(*arguments, **options):
 @pytest.fixture(scope="module")
 def home(tmp_path_factory):
     """A home that two commands have set up at the same moment."""
-    home = tmp_path_factory.mktemp("command-line") / "new home 100%"
+    home = tmp_path_factory.mktemp("command-line") / "new home #1, 100%41?"
     racers = [launch(home, *TOKEN) for _ in range(2)]
     errors = "".join(racer.communicate()[1] for racer in racers)
     assert [racer.returncode for racer in racers] == [0, 0], errors
@@ -84,6 +84,7 @@ def test_help_lists_every_command_of_the_product():
         (["serve", "--port", "0", "--public-url", "example.org"], {}, "must look like https://"),
         (["serve", "--port", "70000"], {}, "Cannot listen"),
         (TOKEN, {"DATABASE_URL": "sqlite:////no/such/folder/database"}, "The database failed"),
+        (TOKEN, {"DATABASE_URL": "mysql://127.0.0.1/club"}, "must start with postgres://"),
         (TOKEN, {"SOCIALREC_HOME": f"{__file__}/home"}, "Not a directory"),
     ],
 )
