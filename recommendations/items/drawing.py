@@ -1,7 +1,7 @@
 """Draws the paths between a person, on the left, and a neighbour, on the right."""
 
 from itertools import pairwise
-from textwrap import shorten
+from textwrap import wrap
 from typing import Any
 
 from recommendations.items.neighbours import ShownPath
@@ -26,18 +26,19 @@ def draw(person: Record, paths: list[ShownPath]) -> Figure:
         "mode": "markers+text",
         "x": x,
         "y": y,
-        "text": [as_text(shorten(record.name, 24, placeholder="…")) for record in points],
-        "textposition": ["bottom center" if height < 0 else "top center" for height in y],
+        "text": ["<br>".join(map(as_text, wrap(record.name, 10, max_lines=3, placeholder="…"))) for record in points],
+        "textposition": [_label_place(*point) for point in points.values()],
         "marker": {"size": [20 if across in (0, 1) else 12 for across in x], "color": BETWEEN},
         "cliponaxis": False,
         "hoverinfo": "skip",
     }
     return figure(
         [nodes],
-        xaxis={"visible": False, "range": [-0.13, 1.13]},
-        yaxis={"visible": False, "range": [min(y) - 0.6, max(y) + 0.6]},
+        xaxis={"visible": False, "range": [-0.05, 1.05]},
+        margin={"l": 62, "r": 62},
+        yaxis={"visible": False, "range": [min(y) - 0.8, max(y) + 0.8]},
         annotations=marks,
-        height=150 + 60 * int(max(y) - min(y)),
+        height=150 + 64 * int(max(y) - min(y)),
     )
 
 
@@ -53,6 +54,11 @@ def _lay_out(person: Record, paths: list[ShownPath]) -> dict[Record, Point]:
         for step, record in enumerate(people):
             points.setdefault(record, (step / (len(people) - 1), height))
     return points
+
+
+def _label_place(across: float, height: float) -> str:
+    """On the side that no arrow comes from."""
+    return {0.0: "middle left", 1.0: "middle right"}.get(across) or ("bottom center" if height < 0 else "top center")
 
 
 def _arrow(start: Point, end: Point, weight: float, colour: str) -> list[dict[str, Any]]:

@@ -17,7 +17,7 @@ from scoring.methods.items.feedback import Feedback
 # What share of a person's ratings is hidden, and for what share of people. Some thus play newcomers.
 HIDDEN_SHARES = {0.2: 0.85, 0.85: 0.04, 1.0: 0.11}
 # It learns from so many lists. A small dataset is split several times to get them.
-LISTS, MOST_SPLITS = 9000, 5
+LISTS, MOST_SPLITS, RATINGS_PER_SPLIT = 16_000, 9, 2000
 EPOCHS, MOST_STEPS, RATE, DECAY = 4, 700, 0.01, 0.3
 USERS_AT_ONCE = 128
 IDEAL_GAIN = np.cumsum(1 / np.log2(np.arange(2, 12)))
@@ -34,11 +34,16 @@ class Ranking:
     @classmethod
     def fit(cls, feedback: Feedback, friends: sparse.csr_array, context: Context) -> Self:
         random = np.random.default_rng(context.seed)
-        splits = min(-(-LISTS // np.count_nonzero(np.diff(feedback.grades.indptr))), MOST_SPLITS)
-        lessons = []
+        people = np.count_nonzero(np.diff(feedback.grades.indptr))
+        splits = min(-(-LISTS // people), 1 + feedback.grades.nnz // RATINGS_PER_SPLIT, MOST_SPLITS)
+        lessons, vectors = [], None
         for split in range(splits):
             context.progress(0.6 * split / splits, "Practising on hidden ratings")
-            lessons.append(_practise(feedback, friends, context.threads, random))
+            # Each split starts afresh: vectors from another would have seen what this one hides.
+            is_hidden = _hide(feedback, random)
+            signals = Signals.fit(feedback, ~is_hidden, friends, None, context.threads, random)
+            lessons.append(_practise(signals, feedback.matrix(is_hidden), context.threads, random))
+            vectors = signals.user_vectors
         context.progress(0.6, "Learning what makes a good list")
         regulars, newcomers = (
             _learn(*map(np.concatenate, zip(*group, strict=True)), random=random)
@@ -46,7 +51,7 @@ class Ranking:
         )
         context.progress(0.7, "Finding similar items")
         everything = np.ones(feedback.grades.nnz, bool)
-        return cls(Signals.fit(feedback, everything, friends, context.threads, random), regulars, newcomers)
+        return cls(Signals.fit(feedback, everything, friends, vectors, context.threads, random), regulars, newcomers)
 
     def chances(self, users: np.ndarray, newcomers: bool) -> tuple[Shortlists, np.ndarray]:
         """The shortlists, and for each item the chance that it is the next one that the person takes from theirs."""
@@ -55,14 +60,15 @@ class Ranking:
         return found, special.softmax(np.maximum(found.first_score + correction, -1e30), axis=1)
 
 
-def _practise(
-    feedback: Feedback, friends: sparse.csr_array, threads: int, random: np.random.Generator
-) -> list[Lessons]:
-    """One split's lessons, for regulars and for newcomers."""
+def _hide(feedback: Feedback, random: np.random.Generator) -> np.ndarray:
     shares = random.choice(list(HIDDEN_SHARES), feedback.grades.shape[0], p=list(HIDDEN_SHARES.values()))
     is_hidden = random.random(feedback.grades.nnz, np.float32) < shares.astype(np.float32)[feedback.users]
     is_hidden[0] = False  # so that something is left to learn from
-    signals, hidden = Signals.fit(feedback, ~is_hidden, friends, threads, random), feedback.matrix(is_hidden)
+    return is_hidden
+
+
+def _practise(signals: Signals, hidden: sparse.csr_array, threads: int, random: np.random.Generator) -> list[Lessons]:
+    """One split's lessons, for regulars and for newcomers."""
     wanted = hidden.sum(axis=1)
     pupils = np.sort(random.permutation(np.flatnonzero(wanted))[:LISTS])
     is_new = (wanted == np.diff(hidden.indptr))[pupils]

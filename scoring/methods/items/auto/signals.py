@@ -9,16 +9,17 @@ import pandas as pd
 from scipy import sparse
 
 from scoring.methods.arithmetic import lookup
-from scoring.methods.items.auto.linear import ease, leading_vectors, scaled, sizes, unit
+from scoring.methods.items.auto.embedding import embed
+from scoring.methods.items.auto.linear import ease, scaled, sizes, unit
 from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
 
-SHORTLIST = 150
+SHORTLIST = 128
 # In a large catalogue an item with fewer raters is almost never the best guess, and such items are most of the work.
-FEWEST_RATERS, SMALL_CATALOGUE = 4, 10_000
+FEWEST_RATERS, SMALL_CATALOGUE = 5, 10_000
 SIMILAR_ITEMS = 100
-DIMENSIONS, COARSE_DIMENSIONS = 64, 16
 EASE_ITEMS = 800
+COARSE_AXES = 16
 # Someone with no items borrows so many from their circle.
 BORROWED = 40
 FLOOR = np.float32(0.003)  # added to a share before its logarithm
@@ -47,9 +48,9 @@ class Signals:
     friends: sparse.csr_array
     links: sparse.csr_array
     similar: sparse.csr_array
-    directions: np.ndarray  # the head by DIMENSIONS: singular vectors
-    strengths: np.ndarray  # their singular values
-    circles: np.ndarray  # people by DIMENSIONS: the taste of their links
+    user_vectors: np.ndarray
+    item_vectors: np.ndarray  # of the head
+    circles: np.ndarray  # per person: the direction of their links' vectors
     ease: np.ndarray
     item_facts: np.ndarray  # features by the head
     user_facts: np.ndarray  # people by features
@@ -58,9 +59,15 @@ class Signals:
 
     @classmethod
     def fit(
-        cls, feedback: Feedback, known: np.ndarray, friends: sparse.csr_array, threads: int, random: np.random.Generator
+        cls,
+        feedback: Feedback,
+        known: np.ndarray,
+        friends: sparse.csr_array,
+        earlier: np.ndarray | None,
+        threads: int,
+        random: np.random.Generator,
     ) -> Self:
-        """From the `known` entries of the feedback."""
+        """From the `known` entries of the feedback. `earlier` are the `user_vectors` of another fit, to start from."""
         # One matrix carries all that is needed of an entry: 1 for having the item, and 2 for praising it.
         marks = feedback.matrix((1 + feedback.praised.astype(np.int8)) * known).tocsc()
         marks.eliminate_zeros()
@@ -72,9 +79,7 @@ class Signals:
         praised.data = praised.data > 1
         popularity, activity = sizes(raters), sizes(has)
         links = friends + friends.T
-        weighted = _weighted(has[:, :head], popularity[:head])
-        directions, strengths = leading_vectors(weighted, DIMENSIONS, random)
-        reserve = _reserve(links)
+        user_vectors, item_vectors = embed(has[:, :head], links, earlier, threads, random)
         mean_over_raters = scaled(raters[:head], 1 / popularity[:head])
         return cls(
             order=order,
@@ -84,9 +89,9 @@ class Signals:
             friends=friends,
             links=links,
             similar=_similar_items(raters, has, head, threads),
-            directions=directions,
-            strengths=strengths,
-            circles=unit(scaled(links, columns=reserve) @ (weighted @ directions) * strengths),
+            user_vectors=user_vectors,
+            item_vectors=item_vectors,
+            circles=unit(scaled(links, columns=_reserve(links)) @ user_vectors),
             ease=ease(scaled(has[:, : min(head, EASE_ITEMS)], (activity + 10) ** -0.25)),
             item_facts=np.stack(
                 [
@@ -94,7 +99,7 @@ class Signals:
                     mean_over_raters @ np.log1p(activity),
                     mean_over_raters @ np.log1p(sizes(links)),
                     (praised.sum(axis=0) + 3) / (popularity[:head] + 5),
-                    np.log(np.linalg.norm(directions * strengths, axis=1) + 1e-4),
+                    np.log(np.linalg.norm(item_vectors, axis=1) + 1e-4),
                 ],
                 dtype=np.float32,
             ),
@@ -140,18 +145,10 @@ class Signals:
         )
 
     def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        """For any pairs: the item's share of people, plus its projection on the taste of the person and their circle."""
-        head = len(self.directions)
-        number = pd.Index(self.order[:head]).get_indexer(items)
-        asked, pair = np.unique(users[users >= 0], return_inverse=True)
-        tastes = np.zeros((len(users), DIMENSIONS), np.float32)
-        tastes[users >= 0] = (unit(self._taste(self.has[asked])) + 0.3 * self.circles[asked])[pair]
-        share = lookup(sizes(self.raters), number) / self.has.shape[0]
-        return np.where(number < 0, 0, share + np.einsum("pf,pf->p", tastes, self.directions[number]))
-
-    def _taste(self, profiles: sparse.csr_array) -> np.ndarray:
-        head = len(self.directions)
-        return _weighted(profiles[:, :head], sizes(self.raters)[:head]) @ self.directions
+        """For any pairs: the product of their vectors, plus the item's share of the people."""
+        number = pd.Index(self.order[: len(self.item_vectors)]).get_indexer(items)
+        product = np.einsum("pd,pd->p", lookup(self.user_vectors, users), lookup(self.item_vectors, number))
+        return product + lookup(sizes(self.raters), number) / self.has.shape[0]
 
     def _borrowed(self, users: np.ndarray, empty: sparse.csr_array) -> sparse.csr_array:
         """Profiles made of what the network alone puts first."""
@@ -164,13 +161,14 @@ class Signals:
     def _linear_scores(
         self, users: np.ndarray, profiles: sparse.csr_array, listed: np.ndarray, lengths: np.ndarray
     ) -> np.ndarray:
-        """Two projections on the singular vectors, two cosines among them, and EASE."""
-        dense, taste = len(self.ease), self._taste(profiles)
-        coarse = taste * (np.arange(DIMENSIONS) < COARSE_DIMENSIONS)
-        pointing = [unit(taste * self.strengths) * self.strengths, self.circles[users] * self.strengths]
-        scores = np.stack([coarse, taste, *pointing], axis=1) @ self.directions[listed].swapaxes(1, 2)
-        scores[:, :2] = np.arcsinh(100 * scores[:, :2])
-        scores[:, 2:] /= lengths[:, None]
+        """The product and the cosine of the item's vector with the person's and with their circle's, and EASE."""
+        own, dense = self.user_vectors[users], len(self.ease)
+        coarse = own.copy()
+        coarse[:, :-COARSE_AXES] = 0  # the axes come in rising order of importance
+        products = np.stack([own, coarse, unit(own), self.circles[users]], axis=1) @ self.item_vectors[listed].swapaxes(
+            1, 2
+        )
+        scores = np.concatenate([products, products[:, 2:] / lengths[:, None]], axis=1)
         eased = np.take_along_axis(profiles[:, :dense] @ self.ease, listed.clip(0, dense - 1), 1) * (listed < dense)
         return np.concatenate([scores, np.arcsinh(100 * eased[:, None]), eased[:, None]], axis=1)
 
@@ -195,10 +193,6 @@ def _brevity(has: sparse.csr_array) -> np.ndarray:
 
 def _reserve(links: sparse.csr_array) -> np.ndarray:
     return (sizes(links) + 3) ** -0.5
-
-
-def _weighted(has: sparse.csr_array, popularity: np.ndarray) -> sparse.csr_array:
-    return scaled(has, _brevity(has), (popularity + 5) ** -0.25)
 
 
 def _similar_items(raters: sparse.csr_array, has: sparse.csr_array, head: int, threads: int) -> sparse.csr_array:
