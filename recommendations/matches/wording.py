@@ -2,19 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from recommendations.reasons import Names, Reason, listed, reason
 from recommendations.records import Record
 from scoring.methods.matches import cells
+from scoring.methods.matches.attributes import Attribute
 from scoring.methods.matches.conditions import Profile
+from scoring.methods.matches.params import MatchParams
 from scoring.models import Run
 from scoring.packing import Entry
 from scoring.runs import fitted
-
-if TYPE_CHECKING:
-    from scoring.methods.matches.attributes import Attribute
-    from scoring.methods.matches.params import MatchParams
 
 RuleConditions = Sequence[tuple[str, str, str]]  # attribute, sender value, recipient value
 
@@ -42,14 +39,14 @@ def spoken(attribute: str) -> str:
     return attribute.replace("_", " ")
 
 
-def mentionable(run: Run, params: "MatchParams") -> list["Attribute"]:
+def mentionable(run: Run, params: MatchParams) -> list[Attribute]:
     """The run's attributes, less those that have been switched off since."""
     attributes = fitted(run).method.market.attributes
     return [column for column in attributes.columns if params.uses(column.name, attributes.defaults[column.name])]
 
 
 class Wording:
-    def __init__(self, run: Run, params: "MatchParams") -> None:
+    def __init__(self, run: Run, params: MatchParams) -> None:
         self.run, self.method, self.pairs = run, fitted(run).method, params.usable_pairs
         used = mentionable(run, params)
         self.mentionable = {column.name for column in used}

@@ -208,6 +208,7 @@ def test_item_cf_sums_cosines_over_those_already_contacted():
     assert data.users["id"][lists.candidate[0]] == "z"
     assert lists.score[0] == pytest.approx(2 / np.sqrt(2 * 3))
     assert lists.numbers["is_filler"].tolist() == [False, True]
+    assert lists.people["contacted"].tolist() == [[data.users["id"].tolist().index("x")], [-1]]
 
 
 def test_acceptance_is_the_rate_of_positive_replies_shrunk_to_the_overall_rate():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scoring.methods.base import CannotFit
 from scoring.methods.community import Community
 from scoring.methods.matches import TASK
-from scoring.methods.matches.conditions import are_eligible, conditions_of
+from scoring.methods.matches.conditions import Judge, conditions_of
 from scoring.methods.matches.eligibility import Eligibility, pairs_in
 from scoring.methods.matches.params import MatchParams
 from tests.matches.worlds import contacts, fit, lists_of, people, planted
@@ -117,6 +117,9 @@ def test_filtering_everyone_at_once_equals_judging_each_pair(profiles, params):
     eligibility = Eligibility.of(data, conditions)
     found = pairs_in(everyone, eligibility.shortlist(everyone, eligibility.queues(everyone), len(profiles)))
     expected = [
-        (a, b) for a in everyone for b in everyone if a != b and are_eligible(conditions, profiles[a], profiles[b])
+        (a, b)
+        for a in everyone
+        for b in everyone
+        if a != b and Judge(conditions).are_eligible(profiles[a], profiles[b])
     ]
     assert list(zip(*found, strict=True)) == expected

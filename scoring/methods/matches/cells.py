@@ -13,6 +13,7 @@ GENDER_COLUMNS = frozenset({"gender", "sex", "性别"})
 GENDERS = dict.fromkeys(["m", "male", "males", "man", "men", "男", "男性"], "male") | dict.fromkeys(
     ["f", "w", "female", "females", "woman", "women", "女", "女性"], "female"
 )
+LARGEST_NUMBER = 1e100  # its square must not overflow
 SEPARATORS = "|;"
 # A paired column is a list by its nature, so commas separate too, unlike in "Salem, OR".
 LIST_SEPARATORS = "|;,、"
@@ -54,7 +55,7 @@ def number_in(cell: str) -> float:
         number = float(re.sub(r",(?=\d{3}(?!\d))", "", cell).replace(",", "."))
     except ValueError:
         return math.nan
-    return number if math.isfinite(number) else math.nan
+    return number if abs(number) < LARGEST_NUMBER else math.nan
 
 
 def range_in(cell: str) -> tuple[float, float]:

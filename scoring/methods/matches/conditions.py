@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from scoring.methods.matches import cells
@@ -91,10 +92,16 @@ def conditions_of(params: "MatchParams", splits: Splits) -> list[Condition]:
     return [*stated, *inferred] if params.respect_splits else stated
 
 
-def are_eligible(conditions: Sequence[Condition], one: Profile, other: Profile) -> bool:
-    """Whether each of two people meets every condition of the other."""
-    return all(
-        condition.admits(own.get(condition.column, ""), theirs.get(condition.attribute, ""))
-        for condition in conditions
-        for own, theirs in ((one, other), (other, one))
-    )
+class Judge:
+    """Remembers its verdicts on cells, of which a list has few different ones."""
+
+    def __init__(self, conditions: Sequence[Condition]) -> None:
+        self._tests = [(c.column, c.attribute, lru_cache(maxsize=4096)(c.admits)) for c in conditions]
+
+    def are_eligible(self, one: Profile, other: Profile) -> bool:
+        """Whether each of two people meets every condition of the other."""
+        return all(
+            admits(one.get(column, ""), other.get(attribute, ""))
+            and admits(other.get(column, ""), one.get(attribute, ""))
+            for column, attribute, admits in self._tests
+        )

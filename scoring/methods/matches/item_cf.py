@@ -12,7 +12,7 @@ from scoring.methods.arithmetic import unit_rows
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
 from scoring.methods.lists import Lists
-from scoring.methods.matches.eligibility import joined, pairs_in
+from scoring.methods.matches.eligibility import joined, merits, pairs_in
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
@@ -49,13 +49,15 @@ class ItemCf(Ranker):
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         eligibility, sums = self.market.eligibility, (self.sent[users] @ self.alike).tocoo()
-        order = np.lexsort((sums.col, -sums.data))
+        order = np.argsort(-merits(sums.data, sums.col))
         queues = eligibility.queues(sums.col[order], which=sums.row[order])
         found = eligibility.shortlist(users, queues, top, which=np.arange(len(users)))
         user, candidate = pairs_in(users, joined(found, self.market.most_accepting(users, top)))
         terms = self._terms(user, candidate)
         scores = self._scores(terms, candidate)
-        contacted = np.where(scores > 0, terms.argmax(axis=1), -1)[:, None]
+        contacted = np.full((len(user), 1), -1)
+        largest = np.maximum.reduceat(merits(terms.data, terms.indices), terms.indptr[:-1][scores > 0])
+        contacted[scores > 0, 0] = -largest & 0xFFFFFFFF  # the id that `merits` took off
         return Lists(user, candidate, scores, {"is_filler": scores <= 0}, {"contacted": contacted}).best(top)
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:

@@ -19,6 +19,7 @@ from scoring.methods.matches.auto.overlap import Overlap
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
 from scoring.methods.matches.auto.traits import Traits
+from scoring.methods.matches.eligibility import merits
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
@@ -126,8 +127,7 @@ class Auto(Ranker):
 
         shortlist, scores, _ = self._scored(users)
         scores = self.prices.applied(users, shortlist, scores)
-        # A float's bits order as it does, so one integer orders by score, then by id, with the padding last.
-        keys = np.where(shortlist >= 0, (scores.view(np.int32).astype(np.int64) << 32) - shortlist, -(1 << 40))
+        keys = np.where(shortlist >= 0, merits(scores, shortlist), -(1 << 40))
         best = best_places(keys, top)
         best = np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, axis=1), axis=1), axis=1)
         chosen, shares = np.take_along_axis(shortlist, best, axis=1), self.chances.traits.shares

@@ -12,15 +12,14 @@ DECIDER, ASKER = 0, 1
 # The prior mean and spread of the weights of being a newcomer, of a person's effect, and of a newcomer's profile.
 PLAIN_PRIORS = [(0, 0.1), (0.6, 0.3), (0.25, 0.08), (0.25, 0.08), (0.25, 0.08)]
 IS_NEW, EFFECT, EXPECTED, MEASURES = slice(0, 1), slice(1, 2), slice(2, 5), slice(5, None)
-IDLENESS_SPREAD, MEASURE_SPREAD = 0.15, 0.02
+IDLENESS_SPREAD, MEASURE_SPREAD = 0.25, 0.02
 PEOPLE_PER_BLOCK = 20_000
 
 
 def facts_of(signals: Signals, role: int) -> np.ndarray:
-    """A row per person: whether they are new, their effect, what their profile predicts of it, their idleness and further measures."""
-    return np.column_stack(
-        [signals.is_new, signals.effects[role], signals.expected[role], signals.idleness, signals.about]
-    )
+    """A row per person, with the columns named above. Idleness is the first of the measures."""
+    of_the_role = [signals.effects[role], signals.expected[role]]
+    return np.column_stack([signals.is_new, *of_the_role, signals.idleness, signals.about])
 
 
 @dataclass(frozen=True)

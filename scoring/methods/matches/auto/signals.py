@@ -13,7 +13,7 @@ from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.person_effects import from_profiles, person_effects
 from scoring.methods.matches.auto.traits import Traits
 from scoring.methods.matches.eligibility import Eligibility
-from scoring.methods.matches.history import History
+from scoring.methods.matches.history import UNANSWERED, History
 
 MOST_PAIRS = 1_000_000  # for the tables, which change little beyond that
 PRIOR_CONTACTS = 3
@@ -27,7 +27,7 @@ class Signals:
     effects: np.ndarray  # openness and appeal
     expected: np.ndarray  # the same from the profile alone, each in three estimates
     is_new: np.ndarray  # has neither contacts nor interactions
-    idleness: np.ndarray  # the logarithm of the days since they last wrote to anyone
+    idleness: np.ndarray  # the logarithm of the days since they last wrote to anyone or answered
     about: np.ndarray  # people by further measures, whose worth is left for the blend to find
     replying: np.ndarray  # traits by traits: who says yes to whom when asked
     choosing: np.ndarray  # whom people choose to contact
@@ -42,8 +42,6 @@ class Signals:
         replying = pair_effects(traits, replies.recipient, replies.sender, replies.positive, logits)
         sender, other, chosen = choices(contacts.sample(MOST_PAIRS // 2, random), eligibility, random)
         choosing = pair_effects(traits, sender, other, chosen, np.zeros(len(chosen)))
-        idle_days = np.full(n, LONG_AGO, np.float32)
-        np.minimum.at(idle_days, np.r_[past.writer, contacts.sender], np.r_[past.age, contacts.age])
         partners = Partners(contacts)
         about = [
             *in_decisions[:2],
@@ -55,13 +53,7 @@ class Signals:
         is_new = np.bincount(seen, minlength=n) == 0
         expected = np.stack([in_replies[2:], in_decisions[2:], _volumes_by_profile(traits, contacts, partners)], axis=2)
         return cls(
-            in_decisions[:2],
-            expected,
-            is_new,
-            np.log(idle_days + 0.1),
-            np.array(about, np.float32).T,
-            replying,
-            choosing,
+            in_decisions[:2], expected, is_new, _idleness(past), np.array(about, np.float32).T, replying, choosing
         )
 
 
@@ -104,6 +96,16 @@ def _volumes_by_profile(traits: Traits, contacts: History, partners: Partners) -
 
 def _sent_and_received(contacts: History) -> list[np.ndarray]:
     return [np.bincount(people, minlength=contacts.n_users + 1) for people in (contacts.sender, contacts.recipient)]
+
+
+def _idleness(past: Past) -> np.ndarray:
+    """A reply has no time of its own, so it counts from its contact's."""
+    contacts, days = past.contacts, np.full(past.contacts.n_users + 1, LONG_AGO, np.float32)
+    answered = contacts.take(contacts.reply != UNANSWERED)
+    np.minimum.at(
+        days, np.r_[past.writer, contacts.sender, answered.recipient], np.r_[past.age, contacts.age, answered.age]
+    )
+    return np.log(days + 0.1)
 
 
 def _activity(past: Past) -> list[np.ndarray]:
