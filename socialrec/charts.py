@@ -23,15 +23,6 @@ def figure(traces: list[dict[str, Any]], x_title: str = "", y_title: str = "", *
     return {"data": traces, "layout": layout}
 
 
-def lines(series: Mapping[str, tuple[Numbers, Numbers]], x_title: str, y_title: str, **layout: Any) -> Figure:
-    """A line for each name, from its x and y values."""
-    traces = [
-        {"type": "scatter", "mode": "lines+markers", "name": as_text(name), "x": _numbers(x), "y": _numbers(y)}
-        for name, (x, y) in series.items()
-    ]
-    return figure(traces, x_title, y_title, **layout)
-
-
 def bars(labels: Iterable[object], series: Mapping[str, Numbers], x_title: str, y_title: str, **layout: Any) -> Figure:
     """A group of bars for each label. `barmode="stack"` piles them up."""
     x = [as_text(label) for label in labels]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import unquote
 
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 
 MANAGERS = ("manager",)
 READERS = ("manager", "reader")
@@ -55,7 +55,7 @@ class Link:
 
 def dataset_links(dataset: str, role: str, path: str) -> list[Link]:
     links = [
-        Link(_url(name, dataset), title, icon, section)
+        Link(reverse(name, args=[dataset]), title, icon, section)
         for section, pages in SECTIONS.items()
         for name, title, icon, roles in pages
         if role in roles
@@ -64,19 +64,12 @@ def dataset_links(dataset: str, role: str, path: str) -> list[Link]:
 
 
 def person_links(dataset: str, person: str, path: str) -> list[Link]:
-    return _with_current([Link(_url(name, dataset, person), title) for name, title in PERSON_TABS.items()], path)
-
-
-def _url(name: str, *args: str) -> str:
-    try:
-        return reverse(name, args=args)
-    except NoReverseMatch:
-        return ""
+    links = [Link(reverse(name, args=[dataset, person]), title) for name, title in PERSON_TABS.items()]
+    return _with_current(links, path)
 
 
 def _with_current(links: list[Link], path: str) -> list[Link]:
     """The current link has the longest address that `path` starts with."""
-    links = [link for link in links if link.url]
     if above := [link for link in links if path.startswith(unquote(link.url))]:
         max(above, key=lambda link: len(link.url)).current = True
     return links

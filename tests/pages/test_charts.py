@@ -14,7 +14,6 @@ def test_a_label_cannot_become_a_link():
     label = '<a href="/">go</a>'
     figures = [
         charts.bars([label], {label: [1]}, label, label),
-        charts.lines({label: ([1], [1])}, label, label),
         charts.heat_map([[1]], [label], [label], label, label, label),
     ]
     assert "<a " not in json.dumps(figures)
