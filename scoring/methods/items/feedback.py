@@ -88,7 +88,12 @@ class Feedback:
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """People by items, with these values in place of the grades."""
-        return sparse.csr_array((values, self.grades.indices, self.grades.indptr), self.grades.shape)
+        return with_values(self.grades, values)
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """It shares the matrix's index arrays, so neither may be changed in place."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def is_liked(users: np.ndarray, ratings: np.ndarray) -> np.ndarray:

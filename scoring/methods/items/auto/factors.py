@@ -24,8 +24,8 @@ SAMPLED_FACTORS, BURN_IN, STRETCH = 10, 40, 50
 USUAL_USER, USUAL_ITEM = 3, 10
 
 
-class Factors(NamedTuple):
-    """Their products predict the ratings."""
+class Sides(NamedTuple):
+    """An array with a row for each person, and one with a row for each item."""
 
     users: np.ndarray
     items: np.ndarray
@@ -69,7 +69,7 @@ class _Side:
         self.beliefs.noises[:] = (weight * usual + errors) / random.chisquare(weight + self.counts)
 
 
-def variational(ratings: sparse.csr_array, traits: Factors, threads: int, random: np.random.Generator) -> Factors:
+def variational(ratings: sparse.csr_array, traits: Sides, threads: int, random: np.random.Generator) -> Sides:
     """Lim and Teh 2007, "Variational Bayesian Approach to Movie Rating Prediction". A few sweeps are enough."""
     # More ratings per person and item support more factors.
     size = int(np.clip(1 + ratings.nnz // sum(ratings.shape), FEWEST_FACTORS, MOST_FACTORS))
@@ -78,10 +78,10 @@ def variational(ratings: sparse.csr_array, traits: Factors, threads: int, random
         errors = users.update(items, sweep, threads)
         users.beliefs.noises[:] = (errors.sum() + 1) / (ratings.nnz + 1)
         items.update(users, sweep, threads)
-    return Factors(users.beliefs.means, items.beliefs.means)
+    return Sides(users.beliefs.means, items.beliefs.means)
 
 
-def sampled(ratings: sparse.csr_array, traits: Factors, stretches: int, random: np.random.Generator) -> Factors:
+def sampled(ratings: sparse.csr_array, traits: Sides, stretches: int, random: np.random.Generator) -> Sides:
     """Gibbs sampling (Salakhutdinov and Mnih 2008), with a noise for each person and item. It takes many sweeps.
 
     Factors drift little within a stretch of the chain, so the stretch's mean stands for its samples.
@@ -95,10 +95,10 @@ def sampled(ratings: sparse.csr_array, traits: Factors, stretches: int, random: 
         if sweep >= BURN_IN:
             for total, side in zip(sums, (users, items), strict=True):
                 total[:, (sweep - BURN_IN) // STRETCH] += side.beliefs.means
-    return Factors(*(total.reshape(len(total), -1) / (STRETCH * stretches**0.5) for total in sums))
+    return Sides(*(total.reshape(len(total), -1) / (STRETCH * stretches**0.5) for total in sums))
 
 
-def _start(ratings: sparse.csr_array, traits: Factors, size: int, random: np.random.Generator) -> tuple[_Side, _Side]:
+def _start(ratings: sparse.csr_array, traits: Sides, size: int, random: np.random.Generator) -> tuple[_Side, _Side]:
     by_item = ratings.T.tocsr()
     start = 0.3 * random.standard_normal((ratings.shape[1], size), np.float32)
     # The first thing to learn is who rates good and bad items far apart.

@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from scoring.methods.items.feedback import with_values
+
 OVERSAMPLING = 8
 
 
@@ -12,7 +14,7 @@ def scaled(matrix: sparse.csr_array, rows: np.ndarray | float = 1, columns: np.n
         np.broadcast_to(np.float32(f), size) for f, size in zip((rows, columns), matrix.shape, strict=True)
     )
     values = matrix.data * np.repeat(by_row, np.diff(matrix.indptr)) * by_column[matrix.indices]
-    return sparse.csr_array((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), matrix.shape)
+    return with_values(matrix, values.astype(np.float32, copy=False))
 
 
 def sizes(matrix: sparse.csr_array) -> np.ndarray:

@@ -35,14 +35,14 @@ class Auto(ItemMethod):
     @classmethod
     def fit(cls, data: Community, params: Params, context: Context) -> Self:
         feedback = Feedback.of(data)
+        backed = backers(feedback, overall_standing(data, Weights())[1])
         friends = _evened(social_network(data, context.upstream.get("ties")))
         # The sums of BLAS depend on how many threads it has, so it gets one, and the work is spread by us.
         with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
-            backed = aside.submit(lambda: backers(feedback, overall_standing(data, Weights())[1]))
             rating = feedback.scale and aside.submit(Rating.fit, feedback, friends, context.threads, context.seed)
             ranking = Ranking.fit(feedback, friends, context)
             context.progress(0.9, "Learning to predict ratings")
-        return cls(feedback, ranking, rating.result() if rating else None, backed.result())
+        return cls(feedback, ranking, rating.result() if rating else None, backed)
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
         # Someone with neither items nor links gets no list: the reader gives them popular items, marked as such.

@@ -6,9 +6,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.items.auto.factors import ITEM_BIAS, USER_BIAS, Factors, variational
+from scoring.methods.items.auto.factors import ITEM_BIAS, USER_BIAS, Sides, variational
 from scoring.methods.items.auto.linear import leading_vectors, scaled, sizes, unit
-from scoring.methods.items.feedback import Feedback
+from scoring.methods.items.feedback import Feedback, with_values
 
 TASTES, PLACES, MOST_CATEGORIES = 16, 24, 30
 # Ratings are counted in so many equal bands of the scale.
@@ -51,14 +51,19 @@ class Known(NamedTuple):
     standard: sparse.csr_array  # the same, with mean 0 and variance 1
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
-        return sparse.csr_array((values.astype(np.float32), self.grades.indices, self.grades.indptr), self.grades.shape)
+        return with_values(self.grades, values.astype(np.float32, copy=False))
 
-    def counts(self, background: Background) -> Factors:
+    def centred_sums(self, values: np.ndarray) -> Sides:
+        """Of each person's and each item's values, less the mean of all."""
+        centred = self.matrix(values - np.float32(values.mean()))
+        return Sides(centred.sum(axis=1), centred.sum(axis=0))
+
+    def counts(self, background: Background) -> Sides:
         """The plainest traits. An item's include the means of its raters'."""
-        rated = self.matrix(np.ones(self.grades.nnz))
+        rated = self.matrix(np.ones(self.grades.nnz, np.float32))
         activity, popularity = sizes(rated)[:, None], rated.sum(axis=0)[:, None]
         users = np.hstack([np.log1p(activity), background.degrees, rated @ np.log1p(popularity) / (activity + 0.01)])
-        return Factors(users, np.hstack([np.log1p(popularity), popularity == 0, rated.T @ users / (popularity + 0.01)]))
+        return Sides(users, np.hstack([np.log1p(popularity), popularity == 0, rated.T @ users / (popularity + 0.01)]))
 
 
 @dataclass(frozen=True)
@@ -74,10 +79,10 @@ class Portraits:
 
     @classmethod
     def fit(cls, known: Known, background: Background, threads: int, random: np.random.Generator) -> Self:
-        rated, counts = known.matrix(np.ones(known.grades.nnz)), known.counts(background)
+        rated, counts = known.matrix(np.ones(known.grades.nnz, np.float32)), known.counts(background)
         activity, popularity = sizes(rated)[:, None], rated.sum(axis=0)[:, None]
         audiences = rated.T @ background.tastes / (popularity + 1)
-        traits = Factors(
+        traits = Sides(
             np.hstack([counts.users, background.tastes, rated @ background.categories / (activity + 1)]),
             np.hstack([counts.items, background.categories]),
         )
@@ -91,11 +96,10 @@ class Portraits:
         ]
         leniency, quality = factors.users[:, [USER_BIAS]], factors.items[:, [ITEM_BIAS]]
         pickiness = rated @ quality / (activity + 3)
-        band = np.rint(known.grades.data * (BANDS - 1))
-        bands = [known.matrix((band == each) - np.mean(band == each, dtype=np.float32)) for each in range(BANDS)]
-        views = [*bands, known.matrix(errors.data**2 - np.mean(errors.data**2))]
-        user_sums = np.column_stack([view.sum(axis=1) for view in views])
-        item_sums = np.column_stack([rated.T @ np.hstack([leniency, pickiness]), *(view.sum(axis=0) for view in views)])
+        band = np.rint(known.grades.data * (BANDS - 1)).astype(np.int8)
+        habits = [*(known.centred_sums(band == each) for each in range(BANDS)), known.centred_sums(errors.data**2)]
+        user_sums = np.column_stack([habit.users for habit in habits])
+        item_sums = np.column_stack([rated.T @ np.hstack([leniency, pickiness]), *(habit.items for habit in habits)])
         circle_leniency = background.links @ leniency / (sizes(background.links)[:, None] + 3)
         widths = [users.shape[1] for users, _ in pairs]
         return cls(
@@ -121,7 +125,7 @@ def with_stranger(*columns: np.ndarray) -> np.ndarray:
     return rows
 
 
-def _fitted(rated: sparse.csr_array, factors: Factors) -> np.ndarray:
+def _fitted(rated: sparse.csr_array, factors: Sides) -> np.ndarray:
     """The prediction for each entry. Factor by factor, so that no array of ratings by factors is held."""
     counts = np.diff(rated.indptr)
     return sum(
