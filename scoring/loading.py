@@ -1,14 +1,15 @@
 """Reads a dataset into the frames that methods take."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from django.db.models import Count, Max
 
 from labeling.consensus import label_frame
 from labeling.models import TieScore
-from scoring.methods.community import COLUMNS, ITEM, PERSON, Community
+from scoring.methods.community import COLUMNS, ITEM, PERSON, TIMED, Community
 from scoring.methods.fit import Keys
 from socialrec.datasets import models
 from socialrec.datasets.bulk import read_frame, snapshot
@@ -51,18 +52,28 @@ def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
             tables[kind] = _locate(things if kind == "items" else _read(dataset, kind), kind, keys)
         if "field_labels" in kinds:
             tables["field_labels"] = label_frame(dataset)
+        latest_unread = _latest_time(dataset, [kind for kind in TIMED if kind not in kinds])
     profiles = pd.DataFrame(people["profile"].tolist(), index=people.index)
     data = Community.from_positions(profiles.sort_index(axis="columns"), **tables)
-    return Loaded(dataset, data, keys[PERSON], keys[ITEM])
+    return Loaded(dataset, replace(data, latest_unread=latest_unread), keys[PERSON], keys[ITEM])
 
 
 def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
     """A table under the names that methods use: the stored `key` is their `id`."""
-    stored = ["key" if name == "id" else name for name in COLUMNS[kind]]
-    rows = read_frame(MODELS[kind].objects.of(dataset), [*stored, *extra])
-    return rows.rename(columns={"key": "id", "id": "pk"})
+    rows = MODELS[kind].objects.of(dataset)
+    # Counting a column costs a tenth of reading it, and most datasets leave the optional ones empty.
+    optional = [field.name for field in MODELS[kind]._meta.fields if field.null and field.name in COLUMNS[kind]]
+    filled = rows.aggregate(**{f"{name}_count": Count(name) for name in optional})
+    stored = ["key" if name == "id" else name for name in COLUMNS[kind] if filled.get(f"{name}_count", True)]
+    return read_frame(rows, [*stored, *extra]).rename(columns={"key": "id", "id": "pk"})
+
+
+def _latest_time(dataset: models.Dataset, kinds: list[str]) -> pd.Timestamp | None:
+    """So that "now" does not depend on which tasks are scored together."""
+    times = (MODELS[kind].objects.of(dataset).aggregate(latest=Max("time"))["latest"] for kind in kinds)
+    return max((pd.Timestamp(time).tz_convert(None) for time in times if time), default=None)
 
 
 def _locate(table: pd.DataFrame, kind: str, keys: dict[str, Keys]) -> pd.DataFrame:
-    references = {name: keys[form] for name, form in COLUMNS[kind].items() if form in keys}
+    references = {name: keys[form] for name, form in COLUMNS[kind].items() if form in keys and name in table}
     return table.assign(**{name: known.positions(table[name].fillna(0)) for name, known in references.items()})

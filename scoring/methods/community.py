@@ -47,6 +47,7 @@ COLUMNS: dict[str, dict[str, Any]] = {
     "field_labels": {"document": TEXT, "field": TEXT, "region": TEXT, "votes": 1},
     "tie_scores": {"user": PERSON, "friend": PERSON, "score": NUMBER},
 }
+TIMED = [kind for kind, columns in COLUMNS.items() if "time" in columns]
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ class Community:
     fields: pd.DataFrame
     field_labels: pd.DataFrame  # the consensus of the votes, and how many there were
     tie_scores: pd.DataFrame
+    latest_unread: pd.Timestamp | None = None  # the latest time in the dataset's tables that are not here
 
     @classmethod
     def from_tables(cls, **tables: pd.DataFrame) -> Self:
@@ -101,7 +103,8 @@ class Community:
 
     def with_tables(self, **tables: pd.DataFrame) -> Self:
         """The same people and items with some tables swapped, as when rows are held out."""
-        return replace(self, **{kind: table.reset_index(drop=True) for kind, table in tables.items()})
+        swapped = {kind: table.reset_index(drop=True) for kind, table in tables.items()}
+        return replace(self, latest_unread=None, **swapped)
 
     @property
     def n_users(self) -> int:
@@ -114,8 +117,8 @@ class Community:
     @cached_property
     def now(self) -> pd.Timestamp:
         """The latest time in the data; NaT if it has none."""
-        timed = (self.posts, self.interactions, self.ratings, self.contacts)
-        return pd.Series([table["time"].max() for table in timed], dtype="datetime64[us]").max()
+        latest = [getattr(self, kind)["time"].max() for kind in TIMED]
+        return pd.Series([*latest, self.latest_unread], dtype="datetime64[us]").max()
 
     @cached_property
     def documents(self) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from scoring import storing, upkeep
+from scoring.loading import load
 from scoring.models import RankedList, Run
 from scoring.planning import CannotScore, plan
 from scoring.pruning import GRACE, cache_folder, prune
@@ -175,3 +176,13 @@ def test_deleting_a_dataset_deletes_its_files(chatty, score, django_capture_on_c
         delete_dataset(chatty)
     assert not default_storage.exists(run.file.name)
     assert not cache.exists()
+
+
+def test_now_is_the_datasets_latest_time_whichever_tables_are_read(make_dataset):
+    dataset = make_dataset(
+        ratings={"user": ["a"], "item": ["x"], "time": ["2024-01-01"]},
+        posts={"id": ["p"], "user": ["a"], "text": ["hello"], "time": ["2024-05-01"]},
+    )
+    assert {str(load(dataset, kinds).data.now.date()) for kinds in ({"ratings"}, {"ratings", "posts"})} == {
+        "2024-05-01"
+    }
