@@ -16,7 +16,7 @@ from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.paging import Page, page_number
 
-PAGE_ROWS = 15
+PAGE_ROWS = 10
 MOST_VALUES = 12
 
 

@@ -7,9 +7,9 @@ from scipy.special import expit, logit
 from scoring.methods.matches.auto.traits import Traits
 
 PERSON_VARIANCE = 1.5
-TRAIT_VARIANCE = 0.08**2
+TRAIT_VARIANCE = 0.11**2
 TRAIT_VARIANCE_WEIGHT = 20  # as much as this many well-measured effects
-CATEGORY_SCALE, BEND_SCALE = 1.6, 0.15  # against a number's straight line
+CATEGORY_SCALE, BEND_SCALE = 1.1, 0.15  # against a number's straight line
 MOST_PEOPLE = 20_000
 SWEEPS = 6
 
