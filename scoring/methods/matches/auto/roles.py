@@ -10,7 +10,7 @@ from scoring.methods.matches.auto.signals import Signals
 
 DECIDER, ASKER = 0, 1
 # The prior mean and spread of the weights of being a newcomer, of a person's effect, and of a newcomer's profile.
-PLAIN_PRIORS = [(0, 0.1), (0.6, 0.3), (0.25, 0.08), (0.25, 0.08), (0.25, 0.08)]
+PLAIN_PRIORS = [(0, 0.1), (0.6, 0.3), (0.1, 0.08), (0.35, 0.08), (0.35, 0.08)]
 IS_NEW, EFFECT, EXPECTED, MEASURES = slice(0, 1), slice(1, 2), slice(2, 5), slice(5, None)
 IDLENESS_SPREAD, MEASURE_SPREAD = 0.25, 0.02
 PEOPLE_PER_BLOCK = 20_000

@@ -25,7 +25,7 @@ class Signals:
     """The arrays by person end with a stranger."""
 
     effects: np.ndarray  # openness and appeal
-    expected: np.ndarray  # the same from the profile alone, each in three estimates
+    expected: np.ndarray  # the same from the profile alone, as told by replies, by all decisions and by volumes
     is_new: np.ndarray  # has neither contacts nor interactions
     idleness: np.ndarray  # the logarithm of the days since they last wrote to anyone or answered
     about: np.ndarray  # people by further measures, whose worth is left for the blend to find
