@@ -97,8 +97,8 @@ def peers(trial: Trial) -> Iterator[Peer]:
     if trial.rated:
         for user, item in [(15, 10), (5, 5)]:
             yield "Surprise BaselineOnly", {"bsl_options": {"reg_u": user, "reg_i": item}}
-        for strength in (0.02, 0.1):
-            yield "Surprise SVD", {"n_factors": 10, "n_epochs": 30, "reg_all": strength, "random_state": 0}
+        for penalty in (0.02, 0.1):
+            yield "Surprise SVD", {"n_factors": 10, "n_epochs": 30, "reg_all": penalty, "random_state": 0}
         if trial.held_out["user"].nunique() <= MOST_PEOPLE_FOR_KNN:
             options = {"bsl_options": {"reg_u": 5, "reg_i": 5}, "sim_options": {"name": "pearson_baseline"}}
             yield "Surprise KNNBaseline", {"k": 80, "min_k": 10, **options}

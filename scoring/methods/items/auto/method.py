@@ -22,6 +22,8 @@ from scoring.methods.items.network import social_network
 from scoring.methods.lists import Lists
 
 PAIRS_AT_ONCE = 8192
+# Up to so many ratings the two models are fitted at the same time. Beyond, that would only add up their memory.
+SIDE_BY_SIDE = 3_000_000
 
 
 @dataclass(frozen=True)
@@ -40,8 +42,10 @@ class Auto(ItemMethod):
         # The sums of BLAS depend on how many threads it has, so it gets one, and the work is spread by us.
         with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
             rating = feedback.scale and aside.submit(Rating.fit, feedback, friends, context.threads, context.seed)
+            if rating and feedback.grades.nnz > SIDE_BY_SIDE:
+                context.progress(0, "Learning to predict ratings")
+                rating.result()
             ranking = Ranking.fit(feedback, friends, context)
-            context.progress(0.9, "Learning to predict ratings")
         return cls(feedback, ranking, rating.result() if rating else None, backed)
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:

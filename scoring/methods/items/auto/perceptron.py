@@ -49,7 +49,7 @@ class Perceptron:
         if not steps:
             return net
         net.weights[:-1], net.output[-1] = random.standard_normal((HIDDEN, count)) / np.sqrt(count), 1
-        sample = features[:: len(features) // 500 + 1]
+        sample = features[:: len(features) // 500 + 1].astype(np.float32)
         centre, spread = sample.mean((0, 2))[:, None], sample.std((0, 2))[:, None]
         # A feature that was constant in training says nothing, whatever value it takes later.
         gain = np.where(spread > 1e-3, 1 / np.maximum(spread, 1e-3), 0)

@@ -127,7 +127,7 @@ def with_stranger(*columns: np.ndarray) -> np.ndarray:
 
 def _fitted(rated: sparse.csr_array, factors: Sides) -> np.ndarray:
     """The prediction for each entry. Factor by factor, so that no array of ratings by factors is held."""
-    counts = np.diff(rated.indptr)
-    return sum(
-        np.repeat(a, counts) * b[rated.indices] for a, b in zip(factors.users.T, factors.items.T.copy(), strict=True)
-    )
+    counts, total = np.diff(rated.indptr), np.zeros(rated.nnz, np.float32)
+    for users, items in zip(factors.users.T, factors.items.T.copy(), strict=True):
+        total += np.repeat(users, counts) * items[rated.indices]
+    return total

@@ -1,6 +1,5 @@
 """Learns from the dataset itself how to order a shortlist: it hides some ratings and learns to find them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
@@ -22,7 +21,8 @@ EPOCHS, MOST_STEPS, RATE, DECAY = 4, 700, 0.01, 0.3
 USERS_AT_ONCE = 128
 IDEAL_GAIN = np.cumsum(1 / np.log2(np.arange(2, 12)))
 
-Lessons = tuple[np.ndarray, ...]  # per list: the features, the first scores, and each item's worth
+# Per list: the features (in half precision, to save memory), the first scores, and each item's worth.
+Lessons = tuple[np.ndarray, ...]
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,10 @@ class Ranking:
         lessons, vectors = [], None
         for split in range(splits):
             context.progress(0.6 * split / splits, "Practising on hidden ratings")
-            # Each split starts afresh: vectors from another would have seen what this one hides.
-            is_hidden = _hide(feedback, random)
-            signals = Signals.fit(feedback, ~is_hidden, friends, None, context.threads, random)
-            lessons.append(_practise(signals, feedback.matrix(is_hidden), context.threads, random))
-            vectors = signals.user_vectors
+            learned, vectors = _practise(feedback, friends, context.threads, random)
+            lessons.append(learned)
         context.progress(0.6, "Learning what makes a good list")
-        regulars, newcomers = (
-            _learn(*map(np.concatenate, zip(*group, strict=True)), random=random)
-            for group in zip(*lessons, strict=True)
-        )
+        regulars, newcomers = (_learn(group, random) for group in zip(*lessons, strict=True))
         context.progress(0.7, "Finding similar items")
         everything = np.ones(feedback.grades.nnz, bool)
         return cls(Signals.fit(feedback, everything, friends, vectors, context.threads, random), regulars, newcomers)
@@ -67,8 +61,13 @@ def _hide(feedback: Feedback, random: np.random.Generator) -> np.ndarray:
     return is_hidden
 
 
-def _practise(signals: Signals, hidden: sparse.csr_array, threads: int, random: np.random.Generator) -> list[Lessons]:
-    """One split's lessons, for regulars and for newcomers."""
+def _practise(
+    feedback: Feedback, friends: sparse.csr_array, threads: int, random: np.random.Generator
+) -> tuple[list[Lessons], np.ndarray]:
+    """One split's lessons, for regulars and for newcomers, and the people's vectors that it arrived at."""
+    is_hidden = _hide(feedback, random)
+    # Each split starts afresh: vectors from another would have seen what this one hides.
+    signals, hidden = Signals.fit(feedback, ~is_hidden, friends, None, threads, random), feedback.matrix(is_hidden)
     wanted = hidden.sum(axis=1)
     pupils = np.sort(random.permutation(np.flatnonzero(wanted))[:LISTS])
     is_new = (wanted == np.diff(hidden.indptr))[pupils]
@@ -80,22 +79,19 @@ def _practise(signals: Signals, hidden: sparse.csr_array, threads: int, random: 
         count = np.maximum(hits.sum(axis=1), 1)
         worth = hits * (np.sqrt(count / IDEAL_GAIN[np.minimum(wanted[users], 10) - 1]) / count)[:, None]
         useful = hits.any(axis=1)
-        return found.features[useful], found.first_score[useful], worth[useful].astype(np.float32)
+        return found.features[useful].astype(np.float16), found.first_score[useful], worth[useful].astype(np.float32)
 
     groups = ((pupils[is_new == new], new) for new in (False, True))
-    return [in_blocks(lessons, users, new, threads=threads, block=USERS_AT_ONCE) for users, new in groups]
+    learned = [in_blocks(lessons, users, new, threads=threads, block=USERS_AT_ONCE) for users, new in groups]
+    return learned, signals.user_vectors
 
 
-def _learn(features: np.ndarray, first_score: np.ndarray, worth: np.ndarray, random: np.random.Generator) -> Perceptron:
-    steps = min(EPOCHS * len(features) // BATCH, MOST_STEPS)
-    return Perceptron.fit(features, _softmax_slope(first_score, worth), steps, RATE, DECAY, random)
-
-
-def _softmax_slope(first_score: np.ndarray, worth: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    """Of the cross-entropy between a list's softmax and its hits."""
+def _learn(splits: tuple[Lessons, ...], random: np.random.Generator) -> Perceptron:
+    features, first_score, worth = map(np.concatenate, zip(*splits, strict=True))
 
     def slope(lists: np.ndarray, corrections: np.ndarray) -> np.ndarray:
+        """Of the cross-entropy between a list's softmax and its hits."""
         chances = special.softmax(first_score[lists] + corrections, axis=1)
         return chances * worth[lists].sum(axis=1, keepdims=True) - worth[lists]
 
-    return slope
+    return Perceptron.fit(features, slope, min(EPOCHS * len(features) // BATCH, MOST_STEPS), RATE, DECAY, random)

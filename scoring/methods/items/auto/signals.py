@@ -72,7 +72,7 @@ class Signals:
         marks = feedback.matrix((1 + feedback.praised.astype(np.int8)) * known).tocsc()
         marks.eliminate_zeros()
         counts = np.diff(marks.indptr)
-        head = max(np.count_nonzero(counts >= FEWEST_RATERS), min(np.count_nonzero(counts), SMALL_CATALOGUE))
+        head = max(int((counts >= FEWEST_RATERS).sum()), min(int((counts > 0).sum()), SMALL_CATALOGUE))
         order = np.argsort(-counts, kind="stable")[: max(head, np.count_nonzero(counts > 1))].astype(np.int32)
         marks = marks[:, order]
         raters, has, praised = marks.T.astype(bool), marks.tocsr().astype(bool), marks[:, :head].tocsr()
