@@ -1,6 +1,5 @@
 """A few rows at a time, under the names of their table's columns."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -61,18 +60,9 @@ def write_records(dataset: Dataset, table: Table, records: Sequence[Mapping[str,
     from socialrec.datasets.importing.batches import Batch, Origin, as_text
     from socialrec.datasets.importing.engine import Import
 
-    # Records with the same columns make one batch. Each takes on the columns of earlier ones with its key, so that
-    # the last of them is also in the batch with the most columns, which goes last.
-    alike: dict[frozenset[str], dict[int, dict[str, str]]] = defaultdict(dict)
-    earlier: dict[tuple[str, ...], dict[str, str]] = {}
-    for number, record in enumerate(records):
-        cells = dict.fromkeys(table.required, "") | {name: as_text(value) for name, value in record.items()}
-        if all(key := tuple(cells.get(name, "").strip() for name in table.key)):
-            cells = earlier[key] = earlier.get(key, {}) | cells
-        alike[frozenset(cells.keys() & table.fields.keys())][number] = cells
-    origin = Origin("", decimal_mark=".")
-    frames = (pd.DataFrame([*alike[names].values()], [*alike[names]], dtype="str") for names in sorted(alike, key=len))
-    return Import(dataset).run(Batch(table, origin, frame) for frame in frames)
+    cells = [dict.fromkeys(table.required, "") | {name: as_text(row[name]) for name in row} for row in records]
+    batch = Batch(table, Origin("", decimal_mark="."), pd.DataFrame(cells, dtype="str"))
+    return Import(dataset).run([batch] if records else [])
 
 
 def delete_keys(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]]) -> int:

@@ -85,12 +85,17 @@ PERSON = "user_id uid person person_id member member_id customer customer_id"
 ITEM = "item_id product product_id movie movie_id business_id book_id artist_id"
 
 USER = Column("user", True, f"{PERSON} author author_id reviewer reviewer_id")
-TIME = Column("time", aliases="timestamp date datetime created created_at creation_date unix_time")
+TIME = Column(
+    "time",
+    aliases="timestamp date datetime created created_at creation_date create_time unix_time when rated_at date_rated",
+)
 WEIGHT = Column("weight", aliases="strength trust trust_value")
 TEXT_ALIASES = "content body message comment"
 LINK = (
-    Column("user", True, f"{PERSON} {SOURCE} user1 user_a follower follower_id truster trustor"),
-    Column("friend", True, f"friend_id {TARGET} user2 user_b followee followee_id followed trustee"),
+    Column("user", True, f"{PERSON} {SOURCE} user1 id1 node1 user_a follower follower_id truster trustor"),
+    Column(
+        "friend", True, f"friend_id {TARGET} user2 id2 node2 user_b followee followee_id followed following_id trustee"
+    ),
     WEIGHT,
 )
 
@@ -170,7 +175,7 @@ OWN_TABLES = (
         (
             Column("sender", True, f"sender_id {SOURCE}"),
             Column("recipient", True, f"recipient_id receiver receiver_id {TARGET}"),
-            Column("reply", aliases="response answer"),
+            Column("reply", aliases="replied response answer"),
             TIME,
         ),
         "Who approached whom, and the reply.",

@@ -33,6 +33,7 @@ FORMS = {
     "workbook named for the table": ("Ratings.xlsx", workbook(Sheet1=CELLS)),
     "sheet named for the table": ("book.xlsx", workbook(About=[["Notes"]], Ratings=[["Our ratings"], [], *CELLS])),
     "workbook with a cover": ("ratings.xlsx", workbook(Cover=[["Notes"]], Data=CELLS)),
+    "workbook with spare sheets": ("export.xlsx", workbook(Sheet1=CELLS, Sheet2=[])),
     "gzipped": ("ratings.csv.gz", gzip.compress(CLEAN.encode())),
     "gzipped json lines": ("ratings.jsonl.gz", gzip.compress(RECORDS.encode())),
     "gzipped workbook": ("ratings.xlsx.gz", gzip.compress(workbook(Sheet1=CELLS))),
@@ -55,6 +56,18 @@ FORMS = {
     "ids from a spreadsheet": ("ratings.csv", CLEAN.replace(",7,", ",7.0,").replace(",12,", ",12.0,")),
     "ids forced to text": ("ratings.csv", CLEAN.replace("007", '="007"')),
     "downloaded twice": ("Ratings (2).csv", CLEAN),
+    "known by a word of its name": ("shop-ratings-2024.txt", CLEAN.partition("\n")[2]),
+    "known by most of its columns": ("export.csv", CLEAN.replace("\n", ",note\n").replace("rating,time", "stars,when")),
+    "alone in an archive": ("all.zip", zipped({"export.csv": CLEAN, ".DS_Store": b"\x00"})),
+    "zipped with old copies": (
+        "all.zip",
+        zipped({"ratings.csv": CLEAN, "old/ratings.csv": "user,item\na,x", ".trash/reviews.csv": "user,item\nb,x"}),
+    ),
+    "a scale in the header": ("ratings.csv", CLEAN.replace("rating,time", "Rating (1-5),Time (UTC)")),
+    "ids formatted as numbers": ("ratings.csv", CLEAN.replace(",7,", ",7.00,").replace(",12,", ',"12,0",')),
+    "zone by name": ("ratings.csv", CLEAN.replace("-31", "-31 08:00 GMT+8").replace("-02", "-01 19:00 UTC-05:00")),
+    "times from javascript": ("ratings.csv", CLEAN.replace("2024-12-31", "Tue Dec 31 2024 01:00:00 GMT+0100 (CET)")),
+    "chinese morning": ("ratings.csv", CLEAN.replace("2024-12-31", "2024/12/31 上午12:00")),
     "known by its columns": ("export.csv", CLEAN),
 }
 
@@ -127,6 +140,19 @@ def test_stray_files_are_skipped_and_named(load, stored):
     output = load({"ratings.csv": "user,item\na,x\n", **strays}, as_folder=True)
     assert stored("ratings", "user item") == [("a", "x")]
     assert {line.split(":")[0].rpartition("/")[2] for line in output.splitlines() if "Skipped" in line} == set(strays)
+
+
+def test_among_other_files_a_few_fitting_columns_are_not_enough(load, stored):
+    load({"shop-ratings.csv": "user,item,note\na,x,\n", "user_tags.csv": "user,item,tag\nb,x,jazz\n"})
+    assert stored("ratings", "user item") == [("a", "x")]
+    assert stored("users", "id") == [("a",)]
+
+
+def test_a_name_that_a_json_line_lacks_keeps_its_value_and_null_clears_it(load, stored):
+    load({"users.csv": "id,name,active,city,fans\n1,Ann,no,Oslo,3\n"})
+    other = {"id": 2, "name": "Bob", "active": True, "city": "Rome"}
+    load({"users.jsonl": json_lines(other, {"id": 1, "fans": None}, {"id": 2, "fans": 5})})
+    assert stored("users", "name active city fans") == [("Ann", False, "Oslo", None), ("Bob", True, "Rome", 5)]
 
 
 def test_with_redis_the_files_travel_through_the_storage_and_a_subfolder_is_named(db, stored, settings, tmp_path):

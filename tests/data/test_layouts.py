@@ -46,6 +46,8 @@ def test_a_konect_folder(load, stored):
         ("# Directed graph\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\n0\t1\n1\t2\n", None),
         ("# Directed graph\n# FromNodeId ToNodeId\n0 1\n1 2\n", None),
         ("0 1\n1 2\n", None),
+        ("0 1\n# more\n1 2\n# end of the list\n", None),
+        ("node_1,node_2\n0,1\n1,2\n", None),
         ("0 1 1082008561\n1 2 1082008562\n", None),
         ("0,1,4,1289241911.7\n1,2,4,1289241941.5\n", 4),
         ("% sym posweighted\n0 1 4\n1 2 4 \n", 4),
@@ -114,6 +116,18 @@ def test_a_wechat_like_shares_its_posts_document(load, stored, order):
         == [("comment", "Spicy?", "")] + [("like", "", posts["wx_a"])] * 2
     )
     assert len(document_ids(Dataset.objects.get())) == 3
+
+
+def test_replacing_wechat_interactions_removes_no_post(load, stored):
+    load({"moments.txt": MOMENTS})
+    load({"reactions.csv": REACTIONS}, "--replace")
+    assert sorted(stored("posts", "user")) == [("wx_a",), ("wx_b",)]
+
+
+def test_wechat_tables_from_a_chinese_spreadsheet(load, stored):
+    load({"table.csv": "AuthorId,toUserId,type,I_content,Date\n1.0,2.0,点赞,今天吃火锅,2024/1/2\n".encode("gbk")})
+    assert stored("posts", "user text") == [("2", "今天吃火锅")]
+    assert stored("interactions", "user type text time") == [("1", "like", "", utc(2024, 1, 2))]
 
 
 def test_a_wechat_user_list_as_one_participants_friends(load, stored):

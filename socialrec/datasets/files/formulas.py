@@ -9,7 +9,7 @@ from socialrec.datasets.importing.batches import Origin
 
 FORMULA = r"[ \n]*[=+\-@\t\r]"
 PLAIN_NEGATIVE = r"-[0-9]+"  # a spreadsheet shows this as it is
-WITH_NEEDLESS_ZERO = r"[0-9]+\.0"  # what becomes of whole numbers in a column with gaps
+WITH_NEEDLESS_ZERO = r"[0-9]+[.,]00?"  # whole numbers in a column with gaps, or formatted as numbers
 ROUNDED = r"[0-9][.,][0-9]+[eE]\+[0-9][0-9]"  # what becomes of long numbers
 GUARDED = f"'*(?:{FORMULA}|(?:{WITH_NEEDLESS_ZERO}|{ROUNDED})$)"
 FORCED_TEXT = r'^="([^"]*)"$'  # how some programs keep the zeros of 007
@@ -34,6 +34,6 @@ def typed_ids(ids: pd.Series, origin: Origin) -> pd.Series:
     if ids.str.startswith('="').any():
         ids = ids.str.replace(FORCED_TEXT, r"\1", regex=True)
     if ids.name not in origin.literal_ids and ids.str.fullmatch(f" *(?:{WITH_NEEDLESS_ZERO})? *").all():
-        return ids.str.strip().str.removesuffix(".0")
+        return ids.str.strip().str.replace("[.,]0+", "", regex=True)
     origin.literal_ids.add(str(ids.name))
     return ids

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from socialrec.datasets.files.headers import Top, find_top
+from socialrec.datasets.files.headers import COMMENT_MARKS, Top, find_top
 from socialrec.datasets.files.sheets import SAMPLE_ROWS, Rows, Sheet
 from socialrec.datasets.files.text import BLOCK_BYTES, SAMPLE_BYTES
 from socialrec.datasets.importing.batches import Broken
@@ -72,6 +72,9 @@ class GridSheet(Sheet):
         width, widths = len(top.headers), grid.widths()
         starts, lengths = grid.rows.offsets.to_numpy()[:-1], pc.list_value_length(grid.rows).to_numpy()
         is_data = (grid.lines >= top.first_line) & (widths > 0)
+        if top.comments or not top.has_header:  # an edge list may have comments anywhere
+            is_mark = pc.is_in(grid.rows.flatten().take(starts[is_data]), pa.array(COMMENT_MARKS, pa.large_string()))
+            is_data[is_data] = ~is_mark.to_numpy(zero_copy_only=False)
         misshapen = is_data & ((widths > width) | (lengths < width))
         broken = [(fault, cells) for fault, cells in grid.broken if (fault.line or 0) >= top.first_line]
         for line, cells in zip(grid.lines[misshapen].tolist(), grid.rows.filter(misshapen).to_pylist(), strict=True):

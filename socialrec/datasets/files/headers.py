@@ -29,6 +29,8 @@ def find_top(numbered: list[tuple[int, list[str]]], has_header: bool | None) -> 
     rows = [[cell.strip() for cell in cells] for _, cells in numbered]
     start = next((n for n, cells in enumerate(rows) if not cells[0].startswith(COMMENT_MARKS)), len(rows))
     comments = tuple(" ".join(cells) for cells in rows[:start])
+    kept = [n for n, cells in enumerate(rows) if n < start or cells[0] not in COMMENT_MARKS]
+    rows, numbered = [rows[n] for n in kept], [numbered[n] for n in kept]
     for cells in rows[:start]:  # SNAP's "# FromNodeId ToNodeId" is a header with one cell too many
         if cells[0] in COMMENT_MARKS and len(cells) > len(rows[-1]):
             del cells[0]

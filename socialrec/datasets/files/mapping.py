@@ -57,11 +57,11 @@ def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: 
     """The cells under the table's names, as their author typed them."""
     cells = {}
     for header, name in columns.items():
-        text = raw[header]
+        text = raw[header].fillna("")
         if name in table.ids:
             text = typed_ids(text.rename(header), origin)
         if name:
-            cells[_attribute(table, header) if name == ATTRIBUTE else name] = unescaped(text)
+            cells[_attribute(table, header) if name == ATTRIBUTE else name] = unescaped(text).where(raw[header].notna())
     return pd.DataFrame(cells, raw.index, copy=False)
 
 

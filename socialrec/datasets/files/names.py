@@ -1,12 +1,14 @@
 """What a file's name and its headers say about its contents."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 from socialrec.datasets.tables import Column, Table, tables
 
 COPY_NUMBER = re.compile(r"\s*\(\d+\)$")  # as in "ratings (2)", from a second download
+SCALE = re.compile(r"\s*\((\d.*|UTC)\)$")  # as in "Rating (1-5)"
 
 
 def plain(name: str) -> str:
@@ -38,7 +40,8 @@ def table_named(title: str) -> Table | None:
 
 def match_columns(columns: Iterable[Column], headers: Sequence[str]) -> dict[str, str]:
     """Each header that means a column, with the column's name. A column's own name beats its aliases."""
-    by_name = {plain(header): header for header in reversed(headers)}
+    by_name = {plain(SCALE.sub("", header)): header for header in reversed(headers)}
+    by_name |= {plain(header): header for header in reversed(headers)}
     matched: dict[str, str] = {}
     for column in columns:
         found = [by_name[name] for name in spellings(column) if name in by_name and by_name[name] not in matched]
@@ -47,11 +50,19 @@ def match_columns(columns: Iterable[Column], headers: Sequence[str]) -> dict[str
     return matched
 
 
-def table_fitting(headers: Sequence[str]) -> Table | None:
-    """The one table that has a place for each of these columns and needs no other."""
-    fitting = []
+def guess_table(title: str, headers: Sequence[str], is_lone: bool) -> Table | None:
+    """The table of a file that is not simply named for one. `headers` is empty if it has none.
+
+    Among other files it may be a stray, so it needs a word such as `ratings` in its name, or no column left over.
+    """
+    words = set(re.findall(r"[a-z]+", title.lower()))
+    ranked: dict[tuple[int, bool], list[Table]] = defaultdict(list)
     for table in tables().values():
         matched = match_columns(table.columns, headers)
-        if len(matched) == len(headers) and set(table.required) <= set(matched.values()):
-            fitting.append(table)
-    return fitting[0] if len(fitting) == 1 else None
+        is_named = not words.isdisjoint([table.kind, *table.aliases.split()])
+        fits = len(matched) == len(headers) or (is_lone and len(matched) > len(headers) / 2)
+        is_complete = set(table.required) <= set(matched.values())
+        if (is_complete and (is_named or fits)) or (is_named and not headers):
+            ranked[len(matched), is_named].append(table)
+    best = ranked[max(ranked)] if ranked else []
+    return best[0] if len(best) == 1 else None

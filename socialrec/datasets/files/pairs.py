@@ -32,7 +32,7 @@ def read_pairs(path: Path) -> pd.DataFrame:
     origin = Origin(sheet.name)
     parts = []
     for rows in sheet.rows():
-        cells = rows.cells.reindex(columns=list(headers), fill_value="")
+        cells = rows.cells.reindex(columns=list(headers), fill_value="").fillna("")
         pairs = {name: unescaped(typed_ids(cells[header], origin)).str.strip() for header, name in headers.items()}
         faults = [fault for fault, _ in rows.broken]
         for name, ids in pairs.items():

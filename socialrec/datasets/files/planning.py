@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from socialrec.datasets.choices import ATTRIBUTE, SKIP, Choices, FileChoices
 from socialrec.datasets.files.finding import File, unpacked
@@ -13,7 +14,7 @@ from socialrec.datasets.files.headers import AGAIN
 from socialrec.datasets.files.layouts import LAYOUTS
 from socialrec.datasets.files.layouts.base import Layout
 from socialrec.datasets.files.mapping import guess_columns
-from socialrec.datasets.files.names import plain, table_fitting, table_named
+from socialrec.datasets.files.names import guess_table, plain, table_named
 from socialrec.datasets.files.records import XmlSheet
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.report import Fault, FileReport, ImportRefused
@@ -26,7 +27,7 @@ STRAY = re.compile(
     r"|.*\.(pdf|docx?|html?|md|jpe?g|png|py|bak)$"
 )
 CHOSE_TO_SKIP = "You chose to skip it."
-UNKNOWN_KIND = "Its name is not that of a table. To import it, rename it or say its kind (--as KIND)."
+UNKNOWN_KIND = "Its name does not say which table it is. To import it, rename it or say its kind (--as KIND)."
 WECHAT_USERS = ["userid", "username"]
 
 
@@ -55,14 +56,29 @@ class Plan:
 
 def plan_files(files: Iterable[File], choices: Choices) -> list[Plan]:
     """Reads only the top of each file."""
-    return [plan for file in unpacked(files) for plan in _plan_file(file, choices)]
+    given = list(files)
+    found = unpacked(given)
+    candidates = [file for file in found if not _is_stray(file)]
+    is_lone = len(candidates) == 1 and all(file.named_by_user for file in given)
+    if is_lone:
+        candidates[0].named_by_user = True  # to name an archive is to name its only file
+    paths = {PurePosixPath(file.name) for file in found if not file.named_by_user}
+    return [plan for file in found for plan in _plan_file(file, choices, paths, is_lone)]
 
 
-def _plan_file(file: File, choices: Choices) -> Iterator[Plan]:
-    plan = Plan(file.name, choices.of(file.name))
+def _is_stray(file: File) -> bool:
+    folders = file.name.split("/")[1:-1]
+    return bool(STRAY.match(file.plain_name.name)) or any(folder.startswith(".") for folder in folders)
+
+
+def _plan_file(file: File, choices: Choices, paths: set[PurePosixPath], is_lone: bool) -> Iterator[Plan]:
+    plan, path = Plan(file.name, choices.of(file.name)), PurePosixPath(file.name)
+    is_chosen = file.name in choices.by_file and plan.choices.kind
     if file.name.endswith("/"):
         yield replace(plan, skipped="A folder within a folder is not opened.")
-    elif STRAY.match(file.plain_name.name) and not (file.name in choices.by_file and plan.choices.kind):
+    elif not is_chosen and any(folder / path.name in paths for folder in path.parent.parents):
+        yield replace(plan, skipped="A folder above it has a file of the same name, so it may be an old copy.")
+    elif not is_chosen and _is_stray(file):
         yield replace(plan, skipped="It is not a table.")
     else:
         try:
@@ -70,10 +86,10 @@ def _plan_file(file: File, choices: Choices) -> Iterator[Plan]:
         except ImportRefused as refusal:
             yield _failed(plan, refusal.faults[0], bool(file.named_by_user or table_named(file.plain_name.stem)))
         else:
-            yield from (_plan_sheet(sheet, choices) for sheet in sheets)
+            yield from (_plan_sheet(sheet, choices, is_lone) for sheet in sheets)
 
 
-def _plan_sheet(sheet: Sheet, choices: Choices) -> Plan:
+def _plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
     chosen = choices.of(sheet.name)
     named, told = table_named(sheet.title), tables().get(chosen.kind)
     stands_alone = sheet.name in choices.by_file or (sheet.file.named_by_user and sheet.name == sheet.file.name)
@@ -90,7 +106,9 @@ def _plan_sheet(sheet: Sheet, choices: Choices) -> Plan:
     layout = next((layout for layout in LAYOUTS if layout.fits(sheet)), None)
     if not insisted and list(map(plain, headers)) == WECHAT_USERS:
         table = tables()["users"]
-    table = table or (table_fitting(headers) if stands_alone else None)
+    stem = sheet.file.plain_name.stem
+    if not table and (stands_alone or (sheet.file.named_by_user and sheet.title == stem)):
+        table = guess_table(stem, headers if sheet.has_header else [], is_lone)
     if chosen.kind == SKIP:
         return replace(plan, skipped=CHOSE_TO_SKIP)
     if layout and not chosen.columns and (not insisted or insisted.kind in layout.kinds):

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from socialrec.datasets.files.layouts.base import Converter, Parts, Surroundings, plainly_headed
+from socialrec.datasets.files.formulas import typed_ids, unescaped
+from socialrec.datasets.files.layouts.base import Converter, Layout, Parts, Surroundings, plainly_headed
 from socialrec.datasets.files.mapping import guess_columns, mapped
 from socialrec.datasets.files.planning import Plan
 from socialrec.datasets.files.sheets import Sheet
@@ -45,28 +46,30 @@ def origin_of(plan: Plan, sheet: Sheet) -> Origin:
 def _sheet_batches(plan: Plan, around: Surroundings) -> Iterator[Batch]:
     sheet = around.sheet
     origin = origin_of(plan, sheet)
-    convert = _layout_converter(plan, around) or _table_converter(plan, sheet, origin)
+    layout = plan.layout
+    convert = _layout_converter(layout, around, origin) if layout else _table_converter(plan, sheet, origin)
     for rows in sheet.rows():
-        for kind, cells in _with_friendships(convert(rows.cells), plan.choices.friends_of.strip()):
-            yield Batch(tables()[kind], origin, cells, rows.cells, rows.broken)
+        # A later line of JSON may bring columns that the first ones lacked.
+        raw = rows.cells.reindex(columns=list(dict.fromkeys([*sheet.headers, *rows.cells]))).astype("str")
+        for kind, cells in _with_friendships(convert(raw), plan.choices.friends_of.strip()):
+            is_implied = layout is not None and kind in layout.implies
+            yield Batch(tables()[kind], origin, cells, rows.cells.fillna(""), rows.broken, is_implied)
             rows.broken = []
 
 
-def _layout_converter(plan: Plan, around: Surroundings) -> Converter | None:
-    if not plan.layout:
-        return None
-    convert = plan.layout.converter(around)
-    return lambda cells: convert(
-        plainly_headed(cells.reindex(columns=cells.columns.union(around.sheet.headers), fill_value=""))
-    )
+def _layout_converter(layout: Layout, around: Surroundings, origin: Origin) -> Converter:
+    convert = layout.converter(around)
+
+    def as_typed(text: pd.Series) -> pd.Series:
+        return unescaped(typed_ids(text, origin) if str(text.name).endswith("id") else text)
+
+    return lambda raw: convert(pd.DataFrame({name: as_typed(text) for name, text in plainly_headed(raw).items()}))
 
 
 def _table_converter(plan: Plan, sheet: Sheet, origin: Origin) -> Converter:
     table: Table = plan.table  # type: ignore[assignment]
 
     def convert(raw: pd.DataFrame) -> Parts:
-        # A later line of JSON may bring columns that the first ones lacked.
-        raw = raw.reindex(columns=list(dict.fromkeys([*sheet.headers, *raw])), fill_value="")
         cells = mapped(table, raw, guess_columns(table, sheet, list(raw), plan.choices.columns), origin)
         if "type" in table.required and "type" not in cells:
             cells["type"] = plan.choices.type or EDGE_TYPE
@@ -79,5 +82,5 @@ def _with_friendships(parts: Parts, person: str) -> Parts:
     for kind, cells in parts:
         yield kind, cells
         if kind == "users" and person:
-            friends = cells["id"].str.strip()
+            friends = cells["id"].fillna("").str.strip()
             yield "friendships", pd.DataFrame({"user": person, "friend": friends[~friends.isin(["", person])]})

@@ -19,7 +19,7 @@ RECORD_CELLS = 4_000_000  # at a time, since short records that all name other c
 
 @dataclass
 class Rows:
-    cells: pd.DataFrame  # text under the file's headers, indexed by line number
+    cells: pd.DataFrame  # text under the file's headers, indexed by line number; NaN where a record lacks one
     broken: Broken = field(default_factory=list)
 
 
@@ -41,7 +41,7 @@ class Sheet(ABC):
     @cached_property
     def sample(self) -> pd.DataFrame:
         first = next((rows for rows in self.rows(SAMPLE_BYTES) if len(rows.cells.columns)), Rows(pd.DataFrame()))
-        return first.cells.head(SAMPLE_ROWS)
+        return first.cells.head(SAMPLE_ROWS).fillna("")
 
     @property
     def headers(self) -> list[str]:
@@ -61,5 +61,10 @@ class Sheet(ABC):
         step = RECORD_CELLS // (len(headers) or 1)
         for start in range(0, len(records) or 1, step):
             some = records[start : start + step]
-            columns = {as_name(name): text_column([record.get(name) for record in some]).array for name in headers}
+            columns = {as_name(name): _cells(some, name).array for name in headers}
             yield Rows(pd.DataFrame(columns, pd.Index(lines[start : start + step], int)), [] if start else broken)
+
+
+def _cells(records: list[dict[str, Any]], name: str) -> pd.Series:
+    values = [record.get(name) for record in records]
+    return text_column(values).mask([value is None for value in values]) if None in values else text_column(values)

@@ -43,9 +43,10 @@ class Origin:
 class Batch:
     table: Table
     origin: Origin
-    cells: pd.DataFrame  # text under the table's column names, indexed by line number
+    cells: pd.DataFrame  # text under the table's column names, by line number; NaN keeps a stored value
     raw: pd.DataFrame | None = None  # the same lines under the file's own headers
     broken: Broken = field(default_factory=list)
+    is_implied: bool = False  # by a file of another kind, and so no reason to replace this table
 
 
 def frame_batches(table: Table, frame: pd.DataFrame) -> Iterator[Batch]:

@@ -37,6 +37,7 @@ class Import:
     publishing: Callable[[], AbstractContextManager[Any]] = transaction.atomic
     report: Report = field(default_factory=Report)
     _total_rows: int = 0
+    _listed: set[str] = field(default_factory=set)  # the kinds that the input is about
 
     def run(self, batches: Iterable[Batch]) -> Report:
         self.report.dry_run = self.dry_run
@@ -67,6 +68,8 @@ class Import:
                     self.set_aside(batch, checked)
                 elif len(faults) == SHOWN:
                     break
+            if not batch.is_implied:
+                self._listed.add(table.kind)
             good = checked.rows
             if table.links_people:
                 good = good[good[table.key[0]] != good[table.key[1]]]
@@ -84,7 +87,7 @@ class Import:
         stage = Stage(self.dataset, self.dry_run)
         registries = {model: Registry(model, stage) for model in CATALOGUES}
         changes = [
-            TableChanges(table, stage, self.report.table(kind), self.replace)
+            TableChanges(table, stage, self.report.table(kind), self.replace and kind in self._listed)
             for kind, table in tables().items()
             if kind in rows
         ]
@@ -101,7 +104,7 @@ class Import:
         for change in changes:
             if change.replace:
                 plan_removals(change, registries.get(change.table.model), replaced, self.report)
-            elif self.replace:
+            elif self.replace and change.table.is_label:
                 self.report.note(f"{change.table.kind}: labels are added and updated, but never removed by a replace.")
         if not self.dry_run:
             stage.update_statistics()

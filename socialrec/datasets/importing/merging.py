@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialrec.datasets.importing.validation import UNNAMED_IN
+from socialrec.datasets.importing.validation import LACKS, UNNAMED_IN
 from socialrec.datasets.tables import Table
 
 
@@ -98,7 +98,11 @@ def _without_outdated(layers: Layers, size: int, stored: pd.DataFrame) -> tuple[
 
 
 def _last_given(table: Table, name: str, layers: Layers, size: int) -> Any:
-    giving = [(frame[name], groups) for frame, groups in layers if name in frame]
+    giving = []
+    for frame, groups in layers:
+        if name in frame:
+            given = ~frame[LACKS + name].to_numpy() if LACKS + name in frame else slice(None)
+            giving.append((frame[name][given], groups[given]))
     if name == "profile":
         return _joined_profiles(giving, size)
     default = table.model._meta.get_field(name).get_default()  # type: ignore[union-attr]

@@ -26,7 +26,8 @@ class Fault:
 
     @property
     def place(self) -> str:
-        parts = [self.file, f"line {self.line}" if self.line else "", self.column and f"column {self.column}"]
+        column = self.column and f"column {self.column.removeprefix('column ')}"
+        parts = [self.file, f"line {self.line}" if self.line else "", column]
         return ", ".join(filter(None, parts))
 
     def __str__(self) -> str:

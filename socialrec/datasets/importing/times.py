@@ -21,6 +21,9 @@ COMPACT = r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d(\d{6})?"
 YEAR_FIRST = r"^(\d{4}) *[-/.年] *(\d\d?) *[-/.月] *(\d\d?)(?:日 *|\.? +|\.?$)"
 YEAR_LAST = r"^(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)(?P<rest>|[ ,T].*)$"
 NO_SUCH_MONTH = re.compile(r"\d{4}-(1[3-9]|[2-9]\d)")  # dateutil would read 2024-13-01 as the 13th of January
+# dateutil reads GMT+8 as POSIX does, eight hours behind. JavaScript adds the zone's name in brackets.
+NAMED_OFFSET = r" ?(?:GMT|UTC) ?([+-][\d:]+)(?: \(.*\))?$"
+REWRITES = {YEAR_FIRST: r"\1-\2-\3 ", NAMED_OFFSET: r" \1", r"上午 ?([\d:]+)": r"\1 AM", r"下午 ?([\d:]+)": r"\1 PM"}
 SPREADSHEET_EPOCH_DAYS = 25569  # 1970-01-01
 ZONES = {"EST": -5, "EDT": -4, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CDT": -5, "CET": 1, "CEST": 2, "JST": 9}
 
@@ -75,7 +78,9 @@ def _unit_of(numbers: np.ndarray) -> str:
 
 def _from_words(text: pd.Series, origin: Origin) -> pd.Series:
     distinct = text.drop_duplicates()
-    iso = _year_to_front(distinct, origin).str.replace(YEAR_FIRST, r"\1-\2-\3 ", regex=True).str.strip()
+    iso = _year_to_front(distinct, origin)
+    for pattern, replacement in REWRITES.items():
+        iso = iso.str.replace(pattern, replacement, regex=True).str.strip()
     # Without this test, "now" and "today" would be read as the moment of the import.
     times = _in_format(iso.where(iso.str.match(r"\d{4}")), "ISO8601")
     if (rest := times.isna()).any() and (shared := _format_of(iso[rest].iloc[0])):

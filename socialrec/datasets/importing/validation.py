@@ -14,6 +14,7 @@ from socialrec.datasets.tables import Table
 
 # For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
+LACKS = "lacks_"  # before a field's name: which rows say nothing about it
 
 
 @dataclass
@@ -29,7 +30,9 @@ def check(batch: Batch) -> Checked:
     columns, checks = {}, {}
     for name, field in table.fields.items():
         if name in cells:
-            columns[field.name], checks[name] = parse_column(cells[name], field, batch.origin)
+            columns[field.name], checks[name] = parse_column(cells[name].fillna(""), field, batch.origin)
+            if cells[name].hasnans:
+                columns[LACKS + field.name] = cells[name].isna()
             if name in table.required and not field.blank and not field.choices and columns[field.name].dtype == "str":
                 checks[name].append((columns[field.name] == "", "A value is required."))
     if table.has_profile and (attributes := [name for name in cells if name not in table.fields]):
@@ -45,7 +48,7 @@ def faults_of(batch: Batch, checked: Checked, most: int | None = None) -> list[F
     """The batch's faults, in the order of the file."""
     faults = [fault for fault, _ in batch.broken]
     for name, positions, cause in checked.failures:
-        for line, cell in batch.cells[name].iloc[positions[:most]].items():
+        for line, cell in batch.cells[name].iloc[positions[:most]].fillna("").items():
             faults.append(batch.origin.fault(line, name, cause.format(excerpt(cell))))
     return sorted(faults, key=lambda fault: fault.line or 0)[:most]
 

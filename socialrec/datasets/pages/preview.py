@@ -29,7 +29,9 @@ class FileForm(forms.Form):
     name = forms.CharField(widget=forms.HiddenInput, strip=False)
     shown_kind = forms.CharField(widget=forms.HiddenInput, required=False)
     kind = forms.ChoiceField(
-        label="Import as", choices=lambda: [GUESS, *((kind, kind) for kind in tables()), (SKIP, "Skip")], required=False
+        label="Import as",
+        choices=lambda: [("", "Choose a table…"), *((kind, kind) for kind in tables()), (SKIP, "Skip")],
+        required=False,
     )
     header = forms.NullBooleanField(
         label="First row", required=False, widget=forms.Select(choices=[GUESS, (True, "Header"), (False, "Data")])

@@ -26,13 +26,14 @@ class Layout:
     kinds: tuple[str, ...]
     signature: tuple[str, ...]  # plain headers by which it is known
     converter: Callable[[Surroundings], Converter]
+    implies: tuple[str, ...] = ()  # those of its kinds of which it gives only some rows
 
     def fits(self, sheet: Sheet) -> bool:
         return set(self.signature) <= set(map(plain, sheet.headers))
 
 
 def plainly_headed(cells: pd.DataFrame) -> pd.DataFrame:
-    cells = cells.rename(columns=plain)
+    cells = cells.rename(columns=plain).fillna("")
     return cells.loc[:, ~cells.columns.duplicated()]
 
 

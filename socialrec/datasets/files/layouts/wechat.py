@@ -5,8 +5,16 @@ from collections import Counter
 import pandas as pd
 
 from socialrec.datasets.files.layouts.base import Converter, Layout, Parts, Surroundings, picked
+from socialrec.datasets.files.names import match_columns
 from socialrec.datasets.importing.validation import content_keys
 from socialrec.datasets.importing.values import parse_text
+from socialrec.datasets.tables import TIME
+
+TYPES = {"赞": "like", "点赞": "like", "评论": "comment", "回复": "reply"}
+
+
+def _timed(rows: pd.DataFrame, **headers: str) -> pd.DataFrame:
+    return picked(rows, **headers, **{name: header for header, name in match_columns([TIME], list(rows)).items()})
 
 
 def _post_ids(authors: pd.Series, texts: pd.Series) -> pd.Series:
@@ -22,7 +30,7 @@ def _posts(_: Surroundings) -> Converter:
         return key if seen[key] == 1 else f"{key}-{seen[key]}"
 
     def convert(rows: pd.DataFrame) -> Parts:
-        posts = picked(rows, user="userid", text="pcontent").join(rows.filter(["time"]))
+        posts = _timed(rows, user="userid", text="pcontent")
         ids = _post_ids(posts["user"], posts["text"]).map(numbered).astype("str")
         yield "posts", posts.assign(id=ids, text=posts["text"].str.strip())
 
@@ -30,8 +38,8 @@ def _posts(_: Surroundings) -> Converter:
 
 
 def _interactions(rows: pd.DataFrame) -> Parts:
-    cells = picked(rows, user="authorid", to_user="touserid", type="type", text="icontent").join(rows.filter(["time"]))
-    cells["type"] = cells["type"].str.strip().str.lower()
+    cells = _timed(rows, user="authorid", to_user="touserid", type="type", text="icontent")
+    cells["type"] = cells["type"].str.strip().str.lower().replace(TYPES)
     likes = cells[(cells["type"] == "like") & (cells["text"].str.strip() != "") & (cells["to_user"].str.strip() != "")]
     liked = pd.DataFrame({"user": likes["to_user"], "text": likes["text"].str.strip()})
     liked["id"] = _post_ids(liked["user"], liked["text"])
@@ -48,5 +56,6 @@ LAYOUTS = [
         ("interactions", "posts"),
         ("authorid", "touserid", "type", "icontent"),
         lambda _: _interactions,
+        implies=("posts",),
     ),
 ]

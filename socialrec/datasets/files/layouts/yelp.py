@@ -31,7 +31,10 @@ def _businesses(rows: pd.DataFrame) -> Parts:
             ~categories.str.contains(SEPARATOR, regex=False), categories.str.replace(", ", SEPARATOR)
         )
     is_open = picked(rows, state="open" if "open" in rows else "isopen")["state"]
-    yield "items", items.assign(category=categories, hidden=is_open.map(CLOSED).fillna("false").astype("str"))
+    yield (
+        "items",
+        items.assign(category=categories, hidden=is_open.str.lower().map(CLOSED).fillna("false").astype("str")),
+    )
 
 
 def _reviews(rows: pd.DataFrame) -> Parts:
