@@ -1,5 +1,5 @@
 from django.urls import include, path
 
-PARTS = ["friends", "items", "matches", "fields", "influencers", "catalogue", "pages"]
+PARTS = ["friends", "items", "matches", "fields", "influencers", "catalogue"]
 
-urlpatterns = [path("", include(f"recommendations.{part}.urls")) for part in PARTS]
+urlpatterns = [path("", include(f"recommendations.{part}.urls")) for part in [*PARTS, "pages"]]

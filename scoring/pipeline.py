@@ -13,7 +13,7 @@ from scoring.methods.base import CannotFit, Params, Ranker
 from scoring.methods.fit import Fit
 from scoring.methods.registry import TASKS
 from scoring.methods.steps import Step
-from scoring.models import Run
+from scoring.models import Run, TaskSettings
 from scoring.planning import CannotScore, plan
 from scoring.pruning import prune
 from scoring.runs import counts_of, current_runs, fitted
@@ -55,6 +55,7 @@ def rank_part(attempt: Attempt) -> None:
 
 def _plan(attempt: Attempt) -> list[Step]:
     in_use = set(current_runs(attempt.dataset).values_list("task", "method"))
+    in_use.update(TaskSettings.objects.filter(dataset=attempt.dataset).values_list("task", "default_method"))
     try:
         return plan(counts_of(attempt.dataset), attempt.params.get("task"), attempt.params.get("method"), in_use)
     except CannotScore as error:

@@ -1,6 +1,7 @@
 """Scoring that nobody asks for: on a dataset's schedule, and after a person is erased."""
 
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.db import transaction
@@ -28,8 +29,7 @@ def forget_person(dataset: Dataset, person: Person, **_: Any) -> None:
     """Their lists go at once. What the fitted methods learned from them goes with the runs that this job replaces."""
     RankedList.objects.filter(run__in=Run.objects.filter(dataset=dataset), person_id=person.pk).delete()
     delete_cache(dataset)
-    for task in set(current_runs(dataset).values_list("task", flat=True)):
-        transaction.on_commit(lambda task=task: _rescore_or_retire(dataset, task))  # type: ignore[misc]
+    transaction.on_commit(partial(_fit_again, dataset))
 
 
 def _is_due(dataset: Dataset) -> bool:
@@ -41,15 +41,19 @@ def _is_due(dataset: Dataset) -> bool:
     return not (recent.exists() or jobs.unfinished().exists())
 
 
-def _start(dataset: Dataset, task: str | None = None) -> bool:
+def _start(dataset: Dataset, task: str | None = None, method: str | None = None) -> bool:
     try:
-        start_scoring(dataset, None, task)
+        start_scoring(dataset, None, task, method)
     except CannotScore:
         return False
     return True
 
 
-def _rescore_or_retire(dataset: Dataset, task: str) -> None:
+def _fit_again(dataset: Dataset) -> None:
     dataset.refresh_from_db()
-    if not _start(dataset, task):
-        current_runs(dataset).filter(task=task).update(replaced_at=timezone.now())
+    # A job that is running now has read the person, and will publish what it learned.
+    for job in Job.objects.of(dataset).filter(task=SCORE_TASK, status=Job.Status.RUNNING):
+        _start(dataset, job.params.get("task"), job.params.get("method"))
+    for task in set(current_runs(dataset).values_list("task", flat=True)):
+        if not _start(dataset, task):
+            current_runs(dataset).filter(task=task).update(replaced_at=timezone.now())

@@ -183,6 +183,17 @@ def test_now_is_the_datasets_latest_time_whichever_tables_are_read(make_dataset)
         ratings={"user": ["a"], "item": ["x"], "time": ["2024-01-01"]},
         posts={"id": ["p"], "user": ["a"], "text": ["hello"], "time": ["2024-05-01"]},
     )
-    assert {str(load(dataset, kinds).data.now.date()) for kinds in ({"ratings"}, {"ratings", "posts"})} == {
-        "2024-05-01"
-    }
+    for kinds in ({"ratings"}, {"ratings", "posts"}):
+        assert str(load(dataset, kinds).data.now.date()) == "2024-05-01"
+
+
+def test_a_baseline_that_was_made_the_default_is_scored(chatty, score):
+    set_default_method(chatty, "ties", "count")
+    assert score(chatty, "ties").method == "count"
+
+
+def test_a_first_run_that_is_under_way_at_an_erasure_is_made_again(chatty, django_capture_on_commit_callbacks):
+    create(SCORE_TASK, chatty, "Score", {"task": "ties", "method": "count"}, status=Status.RUNNING)
+    with django_capture_on_commit_callbacks(execute=True):
+        erase_person(chatty, Person.objects.get(key="a"))
+    assert [job.params for job in scoring_jobs()] == [{"task": "ties", "method": "count"}]
