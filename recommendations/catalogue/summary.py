@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 
 from recommendations.available import available_among
 from scoring.runs import current_run, fitted
+from socialrec.accounts.access import Role
 from socialrec.datasets.models import Dataset, Item, Rating
 
 # A popular item has too many rows to read within a request.
@@ -51,6 +52,11 @@ def summarise_item(dataset: Dataset, item: Item) -> Summary:
 def ratings_of(dataset: Dataset, item: Item) -> QuerySet[Rating]:
     """The last imported first."""
     return Rating.objects.of(dataset).filter(item=item).order_by("-pk")
+
+
+def shows_raters(dataset: Dataset, role: Role | None) -> bool:
+    """Where reasons give counts in place of names, only managers learn who has which item."""
+    return dataset.reasons_name_people or role == Role.MANAGER
 
 
 def histogram(ratings: list[float]) -> list[dict[str, float]]:

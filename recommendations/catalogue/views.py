@@ -3,7 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from recommendations.catalogue.summary import ratings_of, summarise_item
+from recommendations.catalogue.summary import ratings_of, shows_raters, summarise_item
 from recommendations.pages.search import search
 from scoring.methods.registry import TASKS
 from scoring.runs import current_run
@@ -35,6 +35,7 @@ def item(request: DatasetRequest, dataset: Dataset, item: str) -> HttpResponse:
         "run": current_run(dataset, "items"),
         "needs": TASKS["items"].needs(dataset.counts),
     }
-    if dataset.reasons_name_people or request.role == Role.MANAGER:
-        context["page"] = page_of(ratings_of(dataset, found).prefetch_related("user"), request, RATINGS_PER_PAGE)
+    if shows_raters(dataset, request.role):
+        ratings = ratings_of(dataset, found).filter(user__active=True).select_related("user")
+        context["page"] = page_of(ratings, request, RATINGS_PER_PAGE)
     return render(request, "catalogue/item.html", context)

@@ -3,11 +3,10 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
 from recommendations.fields import serializers
 from recommendations.fields.summaries import summaries, summary_of
-from recommendations.serializers import DEEPEST_OFFSET
+from recommendations.paging import next_offset
 from scoring.api import run_or_404
 from scoring.runs import current_run
 from scoring.serializers import summarise
@@ -43,13 +42,11 @@ class Documents(DatasetApi):
         kind, limit, offset = (query.validated_data[name] for name in ("kind", "limit", "offset"))
         find_run = current_run if kind == "disputed" else run_or_404
         run = find_run(self.dataset, "fields", query.validated_data.get("method"))
-        end = offset + limit
-        rows = Shelf(self.dataset, run, summary_of(self.dataset, field).name, kind)[offset : end + 1]
-        has_more = len(rows) > limit and end <= DEEPEST_OFFSET
+        page = Shelf(self.dataset, run, summary_of(self.dataset, field).name, kind).page(limit, offset)
         return Response(
             {
-                "results": serializers.FieldDocumentSerializer(rows[:limit], many=True).data,
-                "next": replace_query_param(request.build_absolute_uri(), "offset", end) if has_more else None,
+                "results": serializers.FieldDocumentSerializer(page.rows, many=True).data,
+                "next": next_offset(request, offset + limit) if page.has_more else None,
                 "run": run and summarise(run, self.dataset),
             }
         )

@@ -9,6 +9,7 @@ from django.db.models import Count
 from labeling.agreement import most_disputed
 from labeling.consensus import counted_votes, tally
 from labeling.models import FieldVote
+from recommendations.lists import Page
 from scoring.methods.fields.labels import positions
 from scoring.methods.fields.placement import BOUNDARY, POSITIVE, REGIONS, Placement, regions_of
 from scoring.models import Run
@@ -22,21 +23,24 @@ NO_VOTES: Row = {"votes": None, "consensus": None}
 
 @dataclass(frozen=True)
 class Shelf:
-    """One `kind` of a field's documents, sliced like a list. Without a run of the field, only disputes are known."""
+    """One `kind` of a field's documents. Without a run of the field, only disputes are known."""
 
     dataset: Dataset
     run: Run | None
     field: str
     kind: str
 
-    def __getitem__(self, wanted: slice) -> list[Row]:
+    def page(self, limit: int, offset: int) -> Page:
+        """A document that has gone since the run leaves a gap, so a short page need not be the last."""
+        wanted = slice(offset, offset + limit + 1)
         placement: Any = fitted(self.run).method if self.run and self.field in self.run.report["documents"] else None
         if self.kind == "disputed":
             rows = self._disputed(placement, wanted)
         else:
             rows = self._ranked(placement, wanted) if placement else []
-        documents = find_documents(self.dataset, [row["id"] for row in rows])
-        return [NO_VOTES | row | {"document": documents[row["id"]]} for row in rows if row["id"] in documents]
+        documents = find_documents(self.dataset, [row["id"] for row in rows[:limit]])
+        shown = [NO_VOTES | row | {"document": documents[row["id"]]} for row in rows if row["id"] in documents]
+        return Page(shown, has_more=len(rows) > limit)
 
     def _ranked(self, placement: Placement, wanted: slice) -> list[Row]:
         """The positive region by score, or the boundary region from its middle outwards."""

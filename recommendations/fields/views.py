@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from recommendations.fields import editing
 from recommendations.fields.summaries import KINDS, summaries, summary_of
+from recommendations.paging import asked_page
 from scoring.methods.fields import TASK
 from scoring.planning import CannotScore
 from scoring.runs import SCORE_TASK, current_run, current_runs, start_scoring
@@ -19,7 +20,6 @@ from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
-from socialrec.paging import page_of
 
 
 @dataset_page(Role.READER)
@@ -35,7 +35,7 @@ def documents(request: DatasetRequest, dataset: Dataset, field: str) -> HttpResp
     context = _scoring_context(request, dataset)
     summary = summary_of(dataset, field, context["run"])
     kind = next((kind for kind in KINDS if kind == request.GET.get("kind")), "top")
-    page = page_of(Shelf(dataset, context["run"], field, kind), request, size=20)
+    page = asked_page(request, Shelf(dataset, context["run"], field, kind).page)
     context |= {"field": summary, "kinds": KINDS, "kind": kind, "page": page}
     return render(request, "fields/documents.html", context)
 

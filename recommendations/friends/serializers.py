@@ -39,7 +39,7 @@ class NetworkQuery(TieQuery):
     )
 
 
-class NamedPersonSerializer(serializers.Serializer):
+class NamedSerializer(serializers.Serializer):
     id = serializers.CharField()
     name = serializers.CharField()
 
@@ -60,13 +60,13 @@ class TieInteractionsSerializer(serializers.Serializer):
 
 
 class TieSerializer(serializers.Serializer):
-    friend = NamedPersonSerializer()
+    friend = NamedSerializer()
     score = serializers.FloatField()
     score_back = serializers.FloatField(help_text="From the friend to the person.")
     parts = TiePartSerializer(many=True)
     interactions = TieInteractionsSerializer(many=True)
     common_friend_count = serializers.IntegerField()
-    common_friends = NamedPersonSerializer(many=True, help_text="Some of those who may be named.")
+    common_friends = NamedSerializer(many=True, help_text="Some of those who may be named.")
     run = RunSummarySerializer()
 
 
@@ -82,7 +82,7 @@ class FeedPostSerializer(serializers.Serializer):
     score = serializers.FloatField()
     text = serializers.CharField(allow_blank=True)
     time = serializers.DateTimeField(allow_null=True)
-    author = NamedPersonSerializer()
+    author = NamedSerializer()
     strength = serializers.FloatField(help_text=STRENGTH)
     reasons = ReasonSerializer(many=True)
 
@@ -91,7 +91,7 @@ class FeedPageSerializer(PeoplePageSerializer):
     results = FeedPostSerializer(many=True)  # type: ignore[assignment]
 
 
-class NetworkNodeSerializer(NamedPersonSerializer):
+class NetworkNodeSerializer(NamedSerializer):
     rank = serializers.IntegerField()
     score = serializers.FloatField(help_text="Of the tie from the person, who stands at (0, 0).")
     strength = serializers.FloatField(help_text=STRENGTH)

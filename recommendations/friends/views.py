@@ -1,27 +1,26 @@
 """The pages of one tie and of the four uses of tie strength."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
-from recommendations import lists
 from recommendations.friends import feed, graph
 from recommendations.friends.search import SearchListing
 from recommendations.friends.suggestions import SuggestionListing
 from recommendations.friends.why import why
 from recommendations.lists import ListReader
+from recommendations.paging import asked_page
 from recommendations.records import Record, find_person
 from scoring.methods.ties import TASK
 from scoring.models import Run
 from scoring.runs import counts_of, current_run
 from socialrec.accounts.access import DatasetRequest, Role, View, dataset_page
 from socialrec.datasets.models import ID_LENGTH, Dataset, Person
-from socialrec.paging import Page, page_number
 
-PAGE_ROWS = 20
 HALF_LIVES = {1: "a day", 7: "a week", 30: "a month", 365: "a year"}
 NETWORK_SIZES = (25, 50, graph.USUAL_FRIENDS, graph.MOST_FRIENDS)
 # What pages/row.html needs to show a person as the list of friends does.
@@ -60,20 +59,20 @@ def tie(request: DatasetRequest, dataset: Dataset, run: Run, person: Record, fri
 @tie_page("suggestions")
 def suggestions(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     reader = ListReader(dataset, run, listing=SuggestionListing)
-    return AS_FRIENDS | {"page": _page(request, lambda *window: reader.page(person, *window))}
+    return AS_FRIENDS | {"page": asked_page(request, partial(reader.page, person))}
 
 
 @tie_page("search")
 def search(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     query = request.GET.get("q", "").strip()[:ID_LENGTH]
     reader = ListReader(dataset, run, {"q": query}, SearchListing if query else None)
-    return AS_FRIENDS | {"query": query, "page": _page(request, lambda *window: reader.page(person, *window))}
+    return AS_FRIENDS | {"query": query, "page": asked_page(request, partial(reader.page, person))}
 
 
 @tie_page("feed")
 def posts(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     days = _chosen(request, "half_life", list(HALF_LIVES), feed.HALF_LIFE_DAYS)
-    page = _page(request, lambda limit, offset: feed.feed(dataset, run, person, limit, offset, days))
+    page = asked_page(request, lambda limit, offset: feed.feed(dataset, run, person, limit, offset, days))
     return {"page": page, "half_life": days, "half_lives": HALF_LIVES}
 
 
@@ -84,12 +83,6 @@ def network(request: DatasetRequest, dataset: Dataset, run: Run, person: Record)
     for node in drawn["nodes"]:
         node["url"] = reverse("person-tie", args=[dataset.name, person.id, node["id"]], query={"method": run.method})
     return {"graph": drawn, "limit": limit, "sizes": NETWORK_SIZES}
-
-
-def _page(request: DatasetRequest, read: Callable[[int, int], lists.Page]) -> Page:
-    number = page_number(request)
-    found = read(PAGE_ROWS, (number - 1) * PAGE_ROWS)
-    return Page(found.rows, number, found.has_more)
 
 
 def _chosen(request: DatasetRequest, name: str, choices: Sequence[int], usual: int) -> int:

@@ -3,10 +3,10 @@
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.utils.urls import replace_query_param
 
+from recommendations.catalogue.summary import shows_raters
 from recommendations.influencers import serializers
-from recommendations.serializers import DEEPEST_OFFSET
+from recommendations.paging import next_offset
 from scoring.api import run_or_404
 from scoring.serializers import summarise
 from socialrec.accounts.access import DatasetApi
@@ -22,13 +22,12 @@ class Ranking(DatasetApi):
         from recommendations.influencers.board import Board
 
         asked, run = serializers.BoardPageSerializer.read(request.query_params), run_or_404(self.dataset, "influence")
-        board, limit, end = Board(run, asked), asked["limit"], asked["offset"] + asked["limit"]
-        rows = board.rows(limit + 1, asked["offset"])
-        has_more = len(rows) > limit and end <= DEEPEST_OFFSET
+        board, limit, offset = Board(run, asked), asked["limit"], asked["offset"]
+        page = board.page(limit, offset)
         return Response(
             {
-                "results": rows[:limit],
-                "next": replace_query_param(request.build_absolute_uri(), "offset", end) if has_more else None,
+                "results": page.rows,
+                "next": next_offset(request, offset + limit) if page.has_more else None,
                 "categories": list(board.standing.spans),
                 "weights": board.weight_values(),
                 "run": summarise(run, self.dataset),
@@ -47,6 +46,7 @@ class Experiment(DatasetApi):
 
         asked, run = serializers.BoardSerializer.read(request.query_params), run_or_404(self.dataset, "influence")
         board = Board(run, asked)
+        top_tens = board.top_tens(shows_raters(self.dataset, self.role))
         return Response(
-            {"top_tens": board.top_tens(), "correlations": board.correlations(), "run": summarise(run, self.dataset)}
+            {"top_tens": top_tens, "correlations": board.correlations(), "run": summarise(run, self.dataset)}
         )

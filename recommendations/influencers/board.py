@@ -8,6 +8,7 @@ from typing import Any
 from rest_framework.exceptions import ValidationError
 
 from recommendations.available import available_among
+from recommendations.lists import Page
 from recommendations.records import Record, Records
 from scoring.methods.influence.standing import ALL, MEASURES, TOP_TEN
 from scoring.methods.influence.weights import TERMS, Weights
@@ -42,8 +43,8 @@ class Board:
             if name not in unused
         ]
 
-    def rows(self, count: int, offset: int = 0) -> list[dict[str, Any]]:
-        return [
+    def page(self, limit: int, offset: int) -> Page:
+        rows = [
             {
                 "id": person.id,
                 "name": person.name,
@@ -51,12 +52,13 @@ class Board:
                 **{name: terms[name] for name in ("score", *MEASURES, "reviews")},
                 "components": {name: terms[name] for name in COMPONENTS},
             }
-            for rank, (person, terms) in enumerate(self._leaders(self.by, count, offset), offset + 1)
+            for rank, (person, terms) in enumerate(self._leaders(self.by, limit + 1, offset), offset + 1)
         ]
+        return Page(rows[:limit], has_more=len(rows) > limit)
 
-    def top_tens(self) -> list[dict[str, Any]]:
-        """For each measure, its first ten people, with their latest ratings beside everyone's mean."""
-        return [self._top_ten(measure) for measure in MEASURES]
+    def top_tens(self, with_ratings: bool) -> list[dict[str, Any]]:
+        """For each measure, its first ten people, and how far their latest ratings lie from everyone's mean."""
+        return [self._top_ten(measure, with_ratings) for measure in MEASURES]
 
     def correlations(self) -> dict[str, dict[str, float | None]]:
         table = self.standing.correlations(self.category, self.weights)
@@ -68,7 +70,7 @@ class Board:
         chosen = dict(islice(available_among("users", keys), offset, offset + count))
         return zip(chosen.values(), ranked.iloc[list(chosen)].to_dict("records"), strict=True)
 
-    def _top_ten(self, measure: str) -> dict[str, Any]:
+    def _top_ten(self, measure: str, with_ratings: bool) -> dict[str, Any]:
         leaders = {terms["user"]: person for person, terms in self._leaders(measure, TOP_TEN)}
         positions = self._fit.users.positions([person.pk for person in leaders.values()])
         table = self.standing.comparison(positions, self.category)
@@ -83,7 +85,7 @@ class Board:
                 "ratings": [
                     {"id": item.id, "name": item.name, "rating": row["rating"], "mean": row["mean"]}
                     for row in own.to_dict("records")
-                    if (item := items[row["key"]]) and item.available
+                    if with_ratings and (item := items[row["key"]]) and item.available
                 ],
             }
             for position, person in leaders.items()

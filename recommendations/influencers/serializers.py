@@ -4,7 +4,8 @@ from typing import Any
 
 from rest_framework import serializers
 
-from recommendations.serializers import DEEPEST_OFFSET, LONGEST_PAGE
+from recommendations.friends.serializers import NamedSerializer
+from recommendations.serializers import DEEPEST_OFFSET, LimitSerializer
 from scoring.methods.registry import TASKS
 from scoring.serializers import RunSummarySerializer
 
@@ -30,14 +31,8 @@ class BoardSerializer(serializers.Serializer):
         return cls().run_validation({name: value for name, value in query.items() if value})
 
 
-class BoardPageSerializer(BoardSerializer):
-    limit = serializers.IntegerField(min_value=1, max_value=LONGEST_PAGE, default=10)
+class BoardPageSerializer(BoardSerializer, LimitSerializer):
     offset = serializers.IntegerField(min_value=0, max_value=DEEPEST_OFFSET, default=0)
-
-
-class NamedSerializer(serializers.Serializer):
-    id = serializers.CharField()
-    name = serializers.CharField()
 
 
 class InfluencerSerializer(NamedSerializer):
@@ -65,7 +60,7 @@ class ComparedRatingSerializer(NamedSerializer):
 
 class ComparedPersonSerializer(NamedSerializer):
     mean_gap = serializers.FloatField(allow_null=True)
-    ratings = ComparedRatingSerializer(many=True)
+    ratings = ComparedRatingSerializer(many=True, help_text="Only for managers where reasons give counts, not names.")
 
 
 class TopTenSerializer(serializers.Serializer):

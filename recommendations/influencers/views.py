@@ -9,15 +9,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from rest_framework.exceptions import ValidationError
 
+from recommendations.catalogue.summary import shows_raters
 from recommendations.influencers.serializers import HEAVIEST, BoardSerializer
-from recommendations.serializers import DEEPEST_OFFSET
+from recommendations.paging import asked_page
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.planning import CannotScore
 from scoring.runs import current_run, require_run, start_scoring, update_params
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
-from socialrec.paging import Page, page_number
 
 if TYPE_CHECKING:
     from recommendations.influencers.board import Board
@@ -29,9 +29,7 @@ TASK = TASKS["influence"]
 @dataset_page(Role.READER)
 def ranking(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     def content(board: "Board") -> dict[str, Any]:
-        number = min(page_number(request), DEEPEST_OFFSET // PAGE_ROWS)
-        rows = board.rows(PAGE_ROWS + 1, (number - 1) * PAGE_ROWS)
-        return {"page": Page(rows[:PAGE_ROWS], number, has_next=len(rows) > PAGE_ROWS)}
+        return {"page": asked_page(request, board.page, PAGE_ROWS)}
 
     return _render(request, dataset, "influencers/ranking.html", content)
 
@@ -41,7 +39,8 @@ def experiment(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     def content(board: "Board") -> dict[str, Any]:
         correlations = board.correlations()
         variables = [name.replace("_", " ") for name in correlations["influence"]]
-        return {"top_tens": board.top_tens(), "correlations": correlations, "variables": variables}
+        top_tens = board.top_tens(shows_raters(dataset, request.role))
+        return {"top_tens": top_tens, "correlations": correlations, "variables": variables}
 
     return _render(request, dataset, "influencers/experiment.html", content)
 

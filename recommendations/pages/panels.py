@@ -1,6 +1,7 @@
 """One of a person's three lists, with all that its card shows."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from django.http import Http404, HttpRequest
 from django.template import TemplateDoesNotExist
@@ -8,14 +9,14 @@ from django.template.loader import get_template
 
 from recommendations.lists import LISTS, ListReader, listing_class
 from recommendations.pages.overview import TASK_LOOKS
+from recommendations.paging import asked_page
 from recommendations.records import find_person
-from recommendations.serializers import DEEPEST_OFFSET
 from scoring.methods.catalogue import MethodEntry, Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.runs import counts_of, current_run, current_runs, default_method
 from socialrec.datasets.models import Dataset, Person
-from socialrec.paging import Page, page_number
+from socialrec.paging import Page
 
 PARTS = ("row_figure", "row_details", "filters")
 
@@ -53,11 +54,9 @@ def panel(
         raise Http404
     run = current_run(dataset, task, asked)
     filters = {name: request.GET[name] for name in listing_class(task).filter_names if request.GET.get(name)}
-    number = min(page_number(request), DEEPEST_OFFSET // size)
-    page = Page([], number, has_next=False)
+    page = Page([], 1, has_next=False)
     if run and (record := find_person(dataset, person.key)):
-        found = ListReader(dataset, run, filters).page(record, size, (number - 1) * size)
-        page = Page(found.rows, number, found.has_more)
+        page = asked_page(request, partial(ListReader(dataset, run, filters).page, record), size)
     return Panel(
         task=TASKS[task],
         name=LISTS[task][0],

@@ -5,7 +5,6 @@ from typing import Any
 from scoring.fitting import context_for
 from scoring.loading import Loaded
 from scoring.methods.base import CannotFit
-from scoring.methods.fields.progress import stage
 from scoring.methods.registry import TASKS
 from scoring.parameters import params_for
 from scoring.planning import CannotScore
@@ -18,6 +17,6 @@ def fit(attempt: Attempt, loaded: Loaded, task: str, method: str, shares: tuple[
     context = context_for(loaded.dataset, 0, attempt.progress, upstream)
     try:
         params = params_for(task, method, params_of(loaded.dataset, task))
-        return TASKS[task].implementation(method).fit(loaded.data, params, stage(context, *shares))
+        return TASKS[task].implementation(method).fit(loaded.data, params, context.part(*shares))
     except (CannotFit, CannotScore) as error:
         raise JobError(error.args[0]) from None

@@ -28,7 +28,7 @@ def calibrate(attempt: Attempt) -> dict[str, Any]:
         upstream["fields"] = fit(attempt, loaded, "fields", "three-way", (0.1, 0.7))
     if not needs["thresholds"]:
         searches["thresholds"] = calibration.search_thresholds(upstream["fields"], data.field_labels)
-        alpha, beta = searches["thresholds"].after.setting
+        alpha, beta = searches["thresholds"].setting
         upstream["fields"] = replace(upstream["fields"], alpha=alpha, beta=beta)
     if not needs["weights"]:
         ties = fit(attempt, loaded, "ties", "afp-ih", (0.7, 0.9), **upstream)
@@ -36,5 +36,5 @@ def calibrate(attempt: Attempt) -> dict[str, Any]:
 
     with attempt.publishing():
         for name, search in searches.items():
-            PARTS[name].use(attempt.dataset, search.after.setting)
+            PARTS[name].use(attempt.dataset, search.setting)
     return {name: {"needs": need, "search": None if need else asdict(searches[name])} for name, need in needs.items()}

@@ -3,6 +3,7 @@ from playwright.sync_api import expect
 from pytest_django.asserts import assertContains
 
 from scoring.runs import params_of
+from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 from tests.browser import assert_accessible
@@ -61,6 +62,13 @@ def test_the_top_ten_are_compared_with_everyones_mean(critics, api, reader):
     assert by_influence["people"][0]["ratings"] == [{"id": "tea", "name": "tea", "rating": 5, "mean": 3}]
     assert found["correlations"]["influence"]["fans"] == pytest.approx(0.8791, abs=1e-4)
     assert found["correlations"]["influence"]["friends"] is None
+
+
+def test_where_reasons_name_nobody_only_managers_see_single_ratings(critics, api, signed_in, manager, reader):
+    Dataset.objects.update(reasons_name_people=False)
+    for account, shown in ((reader, False), (manager, True)):
+        assert ("atlas" in api(account, critics).get(f"{API}experiment/").text) == shown
+        assert ("atlas" in signed_in(account).get(f"{PAGE}experiment/").text) == shown
 
 
 def test_a_manager_tries_weights_and_keeps_them(open_page, critics, api, manager):

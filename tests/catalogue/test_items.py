@@ -55,6 +55,13 @@ def test_where_reasons_name_nobody_only_managers_see_who_rated(shop, signed_in, 
     assertContains(signed_in(manager).get(PAGE), ">Ann<")
 
 
+def test_someone_inactive_is_counted_but_not_named(shop, add_rows, signed_in, reader):
+    add_rows(shop, users={"id": ["ann"], "active": [False]})
+    page = signed_in(reader).get(PAGE)
+    assert {rating.user.key for rating in page.context["page"].rows} == {"bo", "cy"}
+    assert page.context["summary"].people == 3
+
+
 @given(st.lists(st.floats(-1e6, 1e6, width=32), max_size=60))
 def test_a_histogram_counts_every_rating_in_few_bars(ratings):
     bars = summary.histogram(ratings)

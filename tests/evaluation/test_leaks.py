@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from scoring.methods.base import Context, Params
+from scoring.methods.base import CannotFit, Context, Params
 from scoring.methods.catalogue import MethodEntry, Task
-from scoring.methods.community import Community
+from scoring.methods.community import TIMED, Community
 from scoring.methods.evaluation import items, matches
 from scoring.methods.evaluation.bench import evaluate
-from scoring.methods.evaluation.splits import TIMED_TABLES, pair_keys
+from scoring.methods.evaluation.splits import pair_keys
 from scoring.methods.fields.three_way import ThreeWay
 from scoring.methods.lists import Lists
 from scoring.methods.registry import TASKS
@@ -59,7 +59,7 @@ def community():
 
 
 def untimed(data):
-    return data.with_tables(**{kind: getattr(data, kind).assign(time=pd.NaT) for kind in TIMED_TABLES})
+    return data.with_tables(**{kind: getattr(data, kind).assign(time=pd.NaT) for kind in TIMED})
 
 
 def shuffled(data, task):
@@ -143,3 +143,14 @@ def test_what_calibration_found_on_all_the_labels_changes_no_figure(community, t
     first, second = (evaluate(task, community, {task: params}, Context(cache=tmp_path)) for params in (one, other))
     assert first == second
     assert first.notes == ["Calibration was redone in each turn, without the held-out labels."]
+
+
+def test_ties_are_compared_even_if_the_fields_cannot_be_fitted(community, monkeypatch, tmp_path):
+    def refuse(*_):
+        raise CannotFit("The model is broken.")
+
+    for method in TASKS["fields"].methods:
+        monkeypatch.setattr(TASKS["fields"].implementation(method), "fit", refuse)
+    result = evaluate("ties", community, {}, Context(cache=tmp_path))
+    assert {estimate.method for estimate in result.tables[0].estimates} == set(TASKS["ties"].methods)
+    assert result.notes == [f"{TASKS['fields'].title} could not be used. The model is broken."]

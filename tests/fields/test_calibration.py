@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 from django.urls import reverse
 from playwright.sync_api import expect
@@ -55,6 +56,20 @@ def test_one_kind_of_label_is_enough_for_its_half(voted, api, manager):
     assert found["weights"]["search"] is None
     assert found["weights"]["needs"] == "Import interactions, friendships or follows."
     assert params_of(voted, "ties") == {}
+
+
+def test_thresholds_that_do_worse_on_held_out_votes_are_not_used(make_dataset, api, signed_in, manager, score):
+    """The searched votes ask for a lower alpha, under which every held-out negative would turn positive."""
+    regions = pd.Series(["positive", "negative"] * 15)
+    held_out = (regions == "positive").sample(frac=1, random_state=0).sort_values(kind="stable").index[::3]
+    mixed = "dinner football hotel hotel"
+    texts = regions.map({"positive": mixed, "negative": "football"})
+    texts[held_out] = regions[held_out].map({"positive": "dinner", "negative": mixed})
+    dataset = make_dataset(posts=posts(list(texts)), field_votes=votes(regions))
+    search = calibrate(api(manager, dataset))["thresholds"]["search"]
+    assert (search["before"]["quality"], search["after"]["quality"], search["adopted"]) == (1, 0.5, False)
+    assert score(dataset, "fields", "three-way").params["alpha"] == 0.8
+    assert "The earlier values were kept" in signed_in(manager).get(PAGE).text
 
 
 def test_friend_scores_calibrate_a_dataset_with_no_text(make_dataset, generated_tables, api, manager):

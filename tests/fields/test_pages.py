@@ -5,7 +5,8 @@ from playwright.sync_api import expect
 from labeling.consensus import label_frame
 from scoring.runs import update_params
 from socialrec.datasets.documents import DEFAULT_FIELDS, field_names
-from socialrec.datasets.models import Field
+from socialrec.datasets.models import Field, Post
+from socialrec.datasets.writing import changing
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 from tests.browser import assert_accessible
@@ -53,6 +54,15 @@ def test_documents_come_in_pages(dataset, score, listed):
     assert first["results"] + second["results"] == listed()["results"]
     assert "offset=1" in first["next"]
     assert second["next"] is None
+
+
+def test_a_document_deleted_since_the_run_is_not_shown_and_does_not_end_the_list(dataset, score, listed):
+    score(dataset, "fields", "three-way")
+    with changing(dataset):
+        Post.objects.filter(key="00001").delete()
+    first, second = listed(limit=1), listed(limit=1, offset=1)
+    assert "offset=1" in first["next"]
+    assert [row["id"] for row in first["results"] + second["results"]] == ["00000"]
 
 
 def test_disputed_documents_need_no_run(dataset, score, listed):

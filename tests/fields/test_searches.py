@@ -60,3 +60,19 @@ def test_too_few_labels_are_told_how_many_more():
     # Only the first tells rankings apart: the second scored everyone alike, and the third too few.
     scores = pd.DataFrame({"user": [1, 1, 1, 2, 2, 2, 3, 3], "score": [1, 5, 9, 7, 7, 7, 1, 9]})
     assert weights_need(scores).endswith("ask 5 more.")
+
+
+@pytest.mark.parametrize(
+    ("held_out_tastes", "adopted"),
+    [([0, 0, 0, 0], False), ([0, 0, 1, 1], True), ([1, 1, 1, 1], True)],
+)
+def test_a_best_cell_that_is_clearly_worse_on_held_out_people_is_not_adopted(held_out_tastes, adopted):
+    """Each person scores by one of the parts. The searched ones all go by the second, and the first is in use."""
+    parts = np.array([[0.0, 1, 0], [0.5, 0.5, 0], [1, 0, 0]])
+    users, friends = np.indices((12, 3)).reshape(2, -1)
+    tastes = np.ones(12, int)
+    tastes[pd.Series(range(12)).sample(frac=1, random_state=0)[::3]] = held_out_tastes
+    scores = pd.DataFrame({"user": users, "friend": friends, "score": 1 + 8 * parts[friends, tastes[users]]})
+    search = search_weights(lambda _, friends: parts[friends], scores, (1, 0, 0))
+    assert search.after.setting != (1, 0, 0)
+    assert (search.adopted, search.setting) == (adopted, search.after.setting if adopted else (1, 0, 0))

@@ -45,7 +45,7 @@ class Bench:
         self._calibration = calibration if calibration and calibration.is_applied(self.settings[task]) else None
         self._failed: set[str] = set()
         # Folds differ only in the task's own labels, which no earlier task reads, so they share these fits.
-        self._upstream: dict[Step, Any] = {}
+        self._upstream: dict[Step, dict[str, Any]] = {}
 
     @staticmethod
     def require(units: ArrayLike, advice: str) -> None:
@@ -103,9 +103,17 @@ class Bench:
             context = replace(context, cache=self.context.cache / "evaluation")
         upstream = {}
         if before := upstream_of({kind: len(getattr(training, kind)) for kind in FEEDS_ON.values()}, step):
-            if before not in self._upstream:
-                self._upstream[before] = self._fit(before, training, context.part(0, 0))
-            upstream[before[0]] = self._upstream[before]
+            upstream = self._fit_upstream(before, training, context.part(0, 0))
         implementation = TASKS[step[0]].implementation(step[1])
         params = implementation.Params.model_validate(self.settings[step[0]] | changes)
         return implementation.fit(training, params, replace(context, upstream=upstream))
+
+    def _fit_upstream(self, step: Step, training: Community, context: Context) -> dict[str, Any]:
+        """The fit by its task. As in scoring, later methods go on without one that fails."""
+        if step not in self._upstream:
+            try:
+                self._upstream[step] = {step[0]: self._fit(step, training, context)}
+            except CannotFit as error:
+                self._upstream[step] = {}
+                self.notes.append(f"{TASKS[step[0]].title} could not be used. {error}")
+        return self._upstream[step]

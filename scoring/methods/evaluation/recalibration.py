@@ -28,11 +28,11 @@ class Calibration:
 
 
 def _thresholds(fit: Any, training: Community) -> tuple[Any, ...]:
-    return search_thresholds(fit, training.field_labels).after.setting
+    return search_thresholds(fit, training.field_labels).setting
 
 
 def _weights(fit: Any, training: Community) -> tuple[Any, ...]:
-    return (search_weights(fit.parts, training.tie_scores, fit.Params().weights).after.setting,)
+    return (search_weights(fit.parts, training.tie_scores, fit.Params().weights).setting,)
 
 
 CALIBRATIONS = {

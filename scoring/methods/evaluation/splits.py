@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from scoring.methods.community import Community
+from scoring.methods.community import TIMED, Community
 
 HELD_OUT_SHARE = 0.2
 # Methods are fitted on everyone, and measured on a sample of this many people, documents or items.
 MOST_MEASURED = 5000
 # Above this many posts and interactions, five fits of each method would take too long.
 SMALL_DATA = 200_000
-TIMED_TABLES = ("posts", "interactions", "ratings", "contacts")
 
 
 def cutting_time(times: pd.Series) -> pd.Timestamp | None:
@@ -26,7 +25,7 @@ def cutting_time(times: pd.Series) -> pd.Timestamp | None:
 
 def until(data: Community, moment: pd.Timestamp) -> Community:
     """The data as it stood at that moment. Rows with no time stay."""
-    tables = {kind: getattr(data, kind) for kind in TIMED_TABLES}
+    tables = {kind: getattr(data, kind) for kind in TIMED}
     past = data.with_tables(**{kind: table[~(table["time"] > moment)] for kind, table in tables.items()})
     labels = past.field_labels
     return past.with_tables(field_labels=labels[labels["document"].isin(past.documents["id"])])

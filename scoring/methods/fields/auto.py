@@ -13,7 +13,6 @@ from scoring.methods.arithmetic import unit_rows
 from scoring.methods.community import Community
 from scoring.methods.fields.labels import locate
 from scoring.methods.fields.placement import ALPHA, BETA, Placement
-from scoring.methods.fields.progress import stage
 from scoring.methods.fields.three_way import lead, normalise
 
 if TYPE_CHECKING:
@@ -44,11 +43,11 @@ class Auto(Placement):
         from scoring.methods.fields.expansion import expand
         from scoring.methods.fields.space import Space
 
-        space = expand(Space.of(data, stage(context, 0, 0.6)))
+        space = expand(Space.of(data, context.part(0, 0.6)))
         names = space.topics.names
-        pointers = evidence(data.documents["text"], space, params.sentence_tokens, stage(context, 0.6, 0.9))
+        pointers = evidence(data.documents["text"], space, params.sentence_tokens, context.part(0.6, 0.9))
         odds = SLOPE * (lead(pointers, RIVALRY)[:, : len(names)] - POSITIVE_LEAD) + float(logit(POSITIVE_CHANCE))
-        labelled, taught = _correct(odds, pointers, data, space, stage(context, 0.9, 1))
+        labelled, taught = _correct(odds, pointers, data, space, context.part(0.9, 1))
         scores = normalise(odds, logit(BOUNDARY_CHANCE), logit(POSITIVE_CHANCE)).astype(np.float32)
         scores[np.diff(space.corpus.starts) == 0] = 0
         facts = space.facts() | {"labelled_documents": labelled, "learned_fields": taught}
@@ -80,8 +79,8 @@ def _correct(
         terms = unit_rows(uses[chosen] @ sparse.diags_array(rarity))[:, seen]
         return [space.documents(chosen), terms, pointers[chosen], np.ones((terms.shape[0], 1), np.float32)]
 
-    correction, kept = learn(features(rows), odds[rows], targets, stage(context, 0, 0.7))
+    correction, kept = learn(features(rows), odds[rows], targets, context.part(0, 0.7))
     if kept.any():
-        for chunk in space.chunks(stage(context, 0.7, 1)):
+        for chunk in space.chunks(context.part(0.7, 1)):
             odds[chunk] += correction(features(chunk))
     return len(rows), [name for name, helped in zip(space.topics.names, kept, strict=True) if helped]

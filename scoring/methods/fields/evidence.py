@@ -8,7 +8,6 @@ from scipy.special import softmax
 from scoring.methods.base import Context
 from scoring.methods.fields.geometry import centred, mean_of, unit
 from scoring.methods.fields.pretrained import Encoder
-from scoring.methods.fields.progress import stage
 from scoring.methods.fields.sentences import Sentences
 from scoring.methods.fields.space import Space
 from scoring.methods.fields.vectors import FULL_WEIGHT, corpus_weight
@@ -41,13 +40,13 @@ def _cosines(texts: pd.Series, space: Space, sentence_tokens: int, context: Cont
     """Each document's and each word's cosine with each topic, averaged over the sources of vectors."""
     general, own = slice(space.pretrained_columns), slice(space.pretrained_columns, None)
     own_weight = corpus_weight(len(space.corpus.tokens), True) / FULL_WEIGHT if space.pretrained else 1
-    by_document, by_word = _view(space, general, stage(context, 0, 0.1))
+    by_document, by_word = _view(space, general, context.part(0, 0.1))
     weight = float(space.pretrained is not None)
     if isinstance(space.pretrained, Encoder) and sentence_tokens and len(space.corpus.tokens):
-        sample = Sentences.of(texts, space, space.pretrained, sentence_tokens, stage(context, 0.1, 0.8))
-        whole = sample.cosines(space, space.pretrained, by_document, stage(context, 0.8, 0.9))
+        sample = Sentences.of(texts, space, space.pretrained, sentence_tokens, context.part(0.1, 0.8))
+        whole = sample.cosines(space, space.pretrained, by_document, context.part(0.8, 0.9))
         by_document = (by_document + SENTENCE_WEIGHT * whole) / (1 + SENTENCE_WEIGHT)
-    for total, part in zip((by_document, by_word), _view(space, own, stage(context, 0.9, 1)), strict=True):
+    for total, part in zip((by_document, by_word), _view(space, own, context.part(0.9, 1)), strict=True):
         total += own_weight * OWN_SCALE * part
         total /= weight + own_weight
     return by_document, by_word

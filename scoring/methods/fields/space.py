@@ -13,7 +13,6 @@ from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus
 from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.pretrained import Pretrained, Unreachable, open_pretrained
-from scoring.methods.fields.progress import stage
 from scoring.methods.fields.topics import Topics
 from scoring.methods.fields.vectors import WordVectors, corpus_weight
 
@@ -40,9 +39,9 @@ class Space:
 
     @classmethod
     def of(cls, data: Community, context: Context) -> Self:
-        topics, corpus = Topics.of(data.fields), Corpus.of(data, stage(context, 0, 0.2))
+        topics, corpus = Topics.of(data.fields), Corpus.of(data, context.part(0, 0.2))
         try:
-            pretrained, notes = open_pretrained(stage(context, 0.2, 0.4)), []
+            pretrained, notes = open_pretrained(context.part(0.2, 0.4)), []
         except Unreachable as reason:
             pretrained, notes = None, [str(reason)]
         learns = corpus_weight(len(corpus.tokens), pretrained is not None) > 0
@@ -52,7 +51,7 @@ class Space:
             seeded = topics.among(corpus.vocabulary["word"])
             words, centres, columns = unit(seeded), np.diag(seeded.any(axis=0)).astype(np.float32), 0
         else:
-            vectors = WordVectors.of(corpus, pretrained, stage(context, 0.4, 1))
+            vectors = WordVectors.of(corpus, pretrained, context.part(0.4, 1))
             centres = topics.centres(lambda seeds: vectors.of_words(seeds, corpus, pretrained))
             words, columns = vectors.table.astype(np.float32), len(vectors.centre)
         notes.append(_NOTES[source].format(model=pretrained and pretrained.title))

@@ -10,7 +10,6 @@ from scipy.special import expit, logit
 from scoring.methods import base
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import ALPHA, BETA, Placement
-from scoring.methods.fields.progress import stage
 
 # The leads that `normalise` takes to the paper's two thresholds.
 LEAD_AT_BETA, LEAD_AT_ALPHA = 0.039, 0.079
@@ -50,10 +49,10 @@ class ThreeWay(Placement):
     def fit(cls, data: Community, params: Thresholds, context: base.Context) -> Self:
         from scoring.methods.fields.space import Space
 
-        space = Space.of(data, stage(context, 0, 0.9))
+        space = Space.of(data, context.part(0, 0.9))
         fields = len(space.topics.names)
         scores = np.zeros((len(data.documents), fields), np.float32)
-        for rows in space.chunks(stage(context, 0.9, 1)):
+        for rows in space.chunks(context.part(0.9, 1)):
             documents = space.documents(rows)
             known = np.outer(documents.any(axis=1), space.centres[:fields].any(axis=1))
             scores[rows] = known * normalise(lead(documents @ space.centres.T)[:, :fields])

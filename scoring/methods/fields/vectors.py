@@ -13,7 +13,6 @@ from scoring.methods.fields.cache import cached, fingerprint
 from scoring.methods.fields.corpus import Corpus
 from scoring.methods.fields.geometry import centred, mean_of, unit
 from scoring.methods.fields.pretrained import Pretrained
-from scoring.methods.fields.progress import stage
 from scoring.methods.fields.topics import BUILT_IN_WORDS
 
 VOCABULARY = 100_000
@@ -53,7 +52,7 @@ class WordVectors:
             parts.append(centred(general[len(BUILT_IN_WORDS) :], centre).astype(np.float16))
             del general
         if weight := corpus_weight(len(corpus.tokens), pretrained is not None):
-            own = word2vec.train(corpus, len(words), stage(context, 0.5, 1))
+            own = word2vec.train(corpus, len(words), context.part(0.5, 1))
             parts.append(weight * centred(own, mean_of(own)))
         return cls(unit(np.hstack(parts, dtype=np.float32)).astype(np.float16), centre)
 
