@@ -126,3 +126,14 @@ def test_a_file_past_the_size_limit_is_refused_unread(db, tmp_path):
         sparse.truncate(limits.FILE_BYTES + 1)
     with pytest.raises(CommandError, match="over the limit of 20"):
         call_command("import", "town", tmp_path / "users.csv")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("users.csv", "id,name,fans\na,Ann,1\nb,Bob,oops\n"), ("ratings.txt", "a x 1\nb x oops\n")]
+)
+def test_mended_bad_rows_import_as_if_they_had_been_right(load, stored, tmp_path, name, content):
+    load({name: content}, f"--bad-rows={tmp_path / 'bad.csv'}")
+    load({"bad.csv": (tmp_path / "bad.csv").read_bytes().replace(b"oops", b"2")})
+    load({name: content.replace("oops", "2")}, name="clean")
+    kind = name.partition(".")[0]
+    assert stored(kind) == stored(kind, name="clean")

@@ -9,10 +9,10 @@ import pandas as pd
 from django.conf import settings
 
 from socialrec.datasets.files.formulas import escaped
+from socialrec.datasets.files.headers import UNNAMED
+from socialrec.datasets.files.names import FAULT_COLUMNS
 from socialrec.datasets.importing.batches import Batch, Origin
 from socialrec.datasets.importing.validation import Checked, faults_of
-
-OWN_COLUMNS = ["bad_file", "bad_line", "bad_cause"]
 
 
 class BadRows:
@@ -34,6 +34,9 @@ class BadRows:
         rows = [[batch.origin.name, str(line), " ".join(causes[line]), *cells[line]] for line in causes]
         if self._heading != (batch.origin, list(raw)):
             self._heading = (batch.origin, list(raw))
-            rows.insert(0, [*OWN_COLUMNS, *raw])
+            meant = {
+                header: name for name, header in batch.origin.headers.items() if name and UNNAMED.fullmatch(header)
+            }
+            rows.insert(0, [*FAULT_COLUMNS, *(meant.get(header, header) for header in raw)])
         safe = iter(escaped(pd.Series([cell for row in rows for cell in row], dtype="str")).tolist())
         csv.writer(codecs.getwriter("utf-8")(self.file)).writerows([next(safe) for _ in row] for row in rows)

@@ -8,7 +8,7 @@ import pandas as pd
 from socialrec.datasets.choices import ATTRIBUTE
 from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.headers import UNNAMED
-from socialrec.datasets.files.names import match_columns, plain
+from socialrec.datasets.files.names import FAULT_COLUMNS, match_columns, plain
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.tables import Table
@@ -30,8 +30,8 @@ def guess_columns(table: Table, sheet: Sheet, headers: Sequence[str], chosen: Ma
         guessed = match_columns([column for column in table.columns if column.name not in given.values()], free)
     else:
         guessed = {header: name for header, name in _by_position(table, sheet).items() if name not in given.values()}
-    rest = {header: ATTRIBUTE if table.has_profile and not UNNAMED.fullmatch(header) else "" for header in headers}
-    return rest | guessed | given
+    named = [header for header in headers if not UNNAMED.fullmatch(header) and header not in FAULT_COLUMNS]
+    return dict.fromkeys(headers, "") | dict.fromkeys(named if table.has_profile else [], ATTRIBUTE) | guessed | given
 
 
 def _by_position(table: Table, sheet: Sheet) -> dict[str, str]:

@@ -7,6 +7,7 @@ from functools import cache
 
 from socialrec.datasets.tables import Column, Table, tables
 
+FAULT_COLUMNS = ["bad_file", "bad_line", "bad_cause"]  # in front of the skipped rows, and no part of them
 COPY_NUMBER = re.compile(r"\s*\(\d+\)$")  # as in "ratings (2)", from a second download
 SCALE = re.compile(r"\s*\((\d.*|UTC)\)$")  # as in "Rating (1-5)"
 
@@ -55,6 +56,7 @@ def guess_table(title: str, headers: Sequence[str], is_lone: bool) -> Table | No
 
     Among other files it may be a stray, so it needs a word such as `ratings` in its name, or no column left over.
     """
+    headers = [header for header in headers if header not in FAULT_COLUMNS]
     words = set(re.findall(r"[a-z]+", title.lower()))
     ranked: dict[tuple[int, bool], list[Table]] = defaultdict(list)
     for table in tables().values():

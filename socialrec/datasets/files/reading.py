@@ -1,6 +1,7 @@
 """Planned files into batches for an import."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -47,7 +48,7 @@ def _sheet_batches(plan: Plan, around: Surroundings) -> Iterator[Batch]:
     sheet = around.sheet
     origin = origin_of(plan, sheet)
     layout = plan.layout
-    convert = _layout_converter(layout, around, origin) if layout else _table_converter(plan, sheet, origin)
+    convert = _layout_converter(layout, around, origin) if layout else partial(_as_table, plan, sheet, origin)
     for rows in sheet.rows():
         # A later line of JSON may bring columns that the first ones lacked.
         raw = rows.cells.reindex(columns=list(dict.fromkeys([*sheet.headers, *rows.cells]))).astype("str")
@@ -66,16 +67,12 @@ def _layout_converter(layout: Layout, around: Surroundings, origin: Origin) -> C
     return lambda raw: convert(pd.DataFrame({name: as_typed(text) for name, text in plainly_headed(raw).items()}))
 
 
-def _table_converter(plan: Plan, sheet: Sheet, origin: Origin) -> Converter:
+def _as_table(plan: Plan, sheet: Sheet, origin: Origin, raw: pd.DataFrame) -> Parts:
     table: Table = plan.table  # type: ignore[assignment]
-
-    def convert(raw: pd.DataFrame) -> Parts:
-        cells = mapped(table, raw, guess_columns(table, sheet, list(raw), plan.choices.columns), origin)
-        if "type" in table.required and "type" not in cells:
-            cells["type"] = plan.choices.type or EDGE_TYPE
-        yield table.kind, cells
-
-    return convert
+    cells = mapped(table, raw, guess_columns(table, sheet, list(raw), plan.choices.columns), origin)
+    if "type" in table.required and "type" not in cells:
+        cells["type"] = plan.choices.type or EDGE_TYPE
+    yield table.kind, cells
 
 
 def _with_friendships(parts: Parts, person: str) -> Parts:
