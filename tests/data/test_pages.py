@@ -84,3 +84,13 @@ def test_settings_are_saved_and_deleting_takes_the_name(make_dataset, manager, s
     assert Dataset.objects.exists()
     client.post(reverse("dataset-delete", args=["town"]), {"name": "town"})
     assert not Dataset.objects.exists()
+
+
+def test_a_lone_upload_is_known_by_its_name_and_columns(make_dataset, manager, open_page):
+    make_dataset()
+    page = open_page(manager)
+    page.goto(reverse("import", args=["town"]))
+    page.evaluate(DROP, {"shop-ratings.csv": "user,item,stars,when\nann,x,4,2024-01-02\n"})
+    expect(page.get_by_label("Import as")).to_have_value("ratings", timeout=PATIENCE_SECONDS * 1000)
+    expect(page.get_by_label("when")).to_have_value("time")
+    expect(page.get_by_role("button", name="Import now")).to_be_enabled()
