@@ -1,4 +1,4 @@
-"""Every page of results answers on datasets that lack something, before and after a run, and after a change."""
+"""Every page of results answers on datasets that lack something, and forgets someone erased since the run."""
 
 import pytest
 from django.urls import reverse
@@ -33,14 +33,16 @@ OF_PERSON = ["friends", "items", "matches", "suggestions", "search", "feed", "ne
 
 
 def walk(client, dataset):
+    """The text of all the pages."""
     addresses = [reverse(name, args=["town"]) for name in OF_DATASET]
     addresses += [reverse("evaluation-task", args=["town", task]) for task in TASKS]
     addresses += [reverse("field", args=["town", "diet"])]
     addresses += [reverse("item", args=["town", item.key]) for item in Item.objects.of(dataset)[:1]]
-    for person in Person.objects.of(dataset).filter(key__in=["a", "new"]):
+    for person in Person.objects.of(dataset).filter(key__in=["b", "new"]):
         addresses += [reverse(f"person-{name}", args=["town", person.key]) for name in OF_PERSON]
-    for address in addresses:
-        assert client.get(address, {"q": "b"}).status_code == 200, address
+    pages = {address: client.get(address, {"q": "a"}) for address in addresses}
+    assert [address for address, page in pages.items() if page.status_code != 200] == []
+    return "".join(page.text for page in pages.values())
 
 
 def test_an_empty_dataset_has_every_page(make_dataset, signed_in, manager):
@@ -49,14 +51,14 @@ def test_an_empty_dataset_has_every_page(make_dataset, signed_in, manager):
 
 @pytest.mark.parametrize("lack", DATASETS)
 def test_a_dataset_that_lacks_something_has_every_page(make_dataset, add_rows, score, signed_in, manager, lack):
-    dataset, client = make_dataset(**DATASETS[lack]), signed_in(manager)
+    dataset, client = make_dataset(users=[{"id": "a", "name": "Zebulon"}], **DATASETS[lack]), signed_in(manager)
     score(dataset)
     job = create(EVALUATE_TASK, dataset, "Evaluate", {})
     run_here(job)
     job.refresh_from_db()
     assert job.status == Status.SUCCEEDED, job.log
-    walk(client, dataset)
+    assert "Zebulon" in walk(client, dataset)
     add_rows(dataset, friendships=[{"user": "new", "friend": "c"}])
     erase_person(dataset, Person.objects.get(key="a"))
     dataset.refresh_from_db()
-    walk(client, dataset)
+    assert "Zebulon" not in walk(client, dataset)
