@@ -93,3 +93,12 @@ def test_a_rule_is_given_as_the_reason_and_the_rest_of_the_list_is_marked(market
     assert [row["score"] for row in rows] == sorted((row["score"] for row in rows), reverse=True)
     update_params(market, "matches", attributes={"job": False})
     assert "teacher" not in str(rows_of(market, run, engineer))
+
+
+def test_item_cf_names_only_someone_whom_the_person_contacted_and_has_not_blocked(make_dataset, score, add_rows):
+    dataset = make_dataset(contacts=contacts(("me", "x", ""), ("p", "x", "negative"), ("p", "z", "positive")))
+    run = score(dataset, "matches", "item-cf")
+    best = rows_of(dataset, run, "me")[0]
+    assert (best["id"], best["reasons"][0]["people"]) == ("z", ["x"])
+    add_rows(dataset, blocks=[{"user": "x", "other": "me"}])
+    assert rows_of(dataset, run, "me")[0]["reasons"][0]["people"] == []

@@ -43,18 +43,12 @@ class Signals:
         sender, other, chosen = choices(contacts.sample(MOST_PAIRS // 2, random), eligibility, random)
         choosing = pair_effects(traits, sender, other, chosen, np.zeros(len(chosen)))
         partners = Partners(contacts)
-        about = [
-            *in_decisions[:2],
-            *in_replies[:2],
-            *_counts(contacts, partners, in_decisions),
-            *_activity(past),
-        ]
+        about = [*in_decisions[:2], *in_replies[:2], *_counts(contacts, partners, in_decisions), *_activity(past)]
         seen = np.r_[contacts.sender, contacts.recipient, past.writer, past.reader]
         is_new = np.bincount(seen, minlength=n) == 0
         expected = np.stack([in_replies[2:], in_decisions[2:], _volumes_by_profile(traits, contacts, partners)], axis=2)
-        return cls(
-            in_decisions[:2], expected, is_new, _idleness(past), np.array(about, np.float32).T, replying, choosing
-        )
+        measures = np.array(about, np.float32).T
+        return cls(in_decisions[:2], expected, is_new, _idleness(past), measures, replying, choosing)
 
 
 class Partners:
