@@ -95,3 +95,18 @@ def test_a_cancel_frees_the_worker_and_a_retry_finishes_the_job(start_worker, cl
     assert retry(job)
     assert finished(job).status == Status.SUCCEEDED
     assert Field.objects.count() == 1
+
+
+@pytest.mark.parametrize(("ending", "status"), [(signal.SIGKILL, Status.FAILED), (signal.SIGINT, Status.CANCELLED)])
+def test_the_job_of_a_stopped_command_is_not_finished_behind_its_back(start, start_worker, club, gate, ending, status):
+    call = f"run_and_wait('service.publish', Dataset.objects.get(), 'Publish', {{'before': {gate.path!r}}})"
+    # A shell leaves SIGINT ignored in what it runs in the background.
+    preamble = "import signal; signal.signal(2, signal.default_int_handler); from socialrec.jobs.waiting import *"
+    command = start("shell", "--no-imports", "-c", f"{preamble}; {call}", SOCIALREC_LEASE_SECONDS="2")
+    gate.reached()
+    command.process.send_signal(ending)
+    command.process.wait()
+    gate.open()
+    start_worker()
+    assert finished(Job.objects.get()).status == status
+    assert not Field.objects.exists()
