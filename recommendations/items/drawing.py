@@ -26,7 +26,7 @@ def draw(person: Record, paths: list[ShownPath]) -> Figure:
         "mode": "markers+text",
         "x": x,
         "y": y,
-        "text": ["<br>".join(map(as_text, wrap(record.name, 10, max_lines=3, placeholder="…"))) for record in points],
+        "text": ["<br>".join(map(as_text, wrap(record.name, 9, max_lines=3, placeholder="…"))) for record in points],
         "textposition": [_label_place(*point) for point in points.values()],
         "marker": {"size": [20 if across in (0, 1) else 12 for across in x], "color": BETWEEN},
         "cliponaxis": False,
