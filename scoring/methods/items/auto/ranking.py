@@ -43,6 +43,7 @@ class Ranking:
             lessons.append(learned)
         context.progress(0.6, "Learning what makes a good list")
         regulars, newcomers = (_learn(group, random) for group in zip(*lessons, strict=True))
+        lessons.clear()  # the next step needs the most memory
         context.progress(0.7, "Finding similar items")
         everything = np.ones(feedback.grades.nnz, bool)
         return cls(Signals.fit(feedback, everything, friends, vectors, context.threads, random), regulars, newcomers)
