@@ -1,5 +1,6 @@
 """The `socialrec` command. Django is loaded only once there is something to run, so that help is instant."""
 
+import gc
 import os
 import sys
 
@@ -59,6 +60,8 @@ def main() -> None:
 
 
 def _run(name: str, *arguments: str) -> None:
+    # Imports and bulk rows make millions of objects and few cycles, and looking for those took a fifth of the time.
+    gc.set_threshold(100_000)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
     from argparse import ArgumentParser
 
