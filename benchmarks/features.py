@@ -5,7 +5,7 @@ from benchmarks.harness import Site, parser, report, site
 from scoring.methods.registry import TASKS
 from socialrec.datasets.generated import generate
 
-PEOPLE = {"small": [300], "full": [300, 20_000]}
+PEOPLE = {"small": [300], "full": [300, 5_000]}
 PAIRS_FROM = {"ties": "friendships", "items": "ratings", "matches": "contacts"}
 
 
@@ -16,12 +16,12 @@ def time_commands(place: Site, name: str, people: int) -> None:
     for task in TASKS.values():
         report(f"{name}: score {task.name}", place.run("score", name, "--task", task.name))
         report(f"{name}: results {task.name}", place.run("results", name, task.name))
+        report(f"{name}: evaluate {task.name}", place.run("evaluate", name, "--task", task.name))
     for task_name, kind in PAIRS_FROM.items():
         pairs = tables[kind].iloc[: 5 * people, :2].set_axis(["user", "candidate"], axis="columns")
         pairs.to_csv(place.folder / "pairs.csv", index=False)
         cost = place.run("predict", name, task_name, place.folder / "pairs.csv")
         report(f"{name}: predict {task_name}, {len(pairs):,} pairs", cost)
-    report(f"{name}: evaluate", place.run("evaluate", name))
 
 
 def main() -> None:

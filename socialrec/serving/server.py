@@ -3,7 +3,7 @@
 import os
 import socket
 import sys
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser
 from http.client import HTTPConnection, HTTPException
 from ipaddress import ip_address
 from typing import Any
@@ -16,15 +16,10 @@ from socialrec.accounts.models import Role
 from socialrec.accounts.roles import grant, set_new_password
 from socialrec.addresses import origin
 from socialrec.datasets.models import Dataset
+from socialrec.management.arguments import positive
 from socialrec.serving.supervisor import Child, supervise
 
 JOBS_AT_ONCE = 2
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or int(text) < 1:
-        raise ArgumentTypeError("must be a whole number, 1 or more")
-    return int(text)
 
 
 def add_serving_arguments(parser: ArgumentParser) -> None:

@@ -4,11 +4,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from recommendations.results import results
-from scoring.management.arguments import positive
 from scoring.methods.registry import TASKS
 from scoring.runs import require_run
 from socialrec.datasets.files.writing import csv_pieces
-from socialrec.datasets.management.arguments import named_dataset
+from socialrec.management.arguments import named_dataset, positive
 
 
 class Command(BaseCommand):

@@ -6,10 +6,9 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from scoring.evaluation import display
 from scoring.evaluation.records import EVALUATE_TASK, evaluation_title, tasks_to_evaluate
-from scoring.management.arguments import positive
 from scoring.methods.registry import TASKS
-from socialrec.datasets.management.arguments import named_dataset
 from socialrec.jobs.waiting import run_and_wait
+from socialrec.management.arguments import named_dataset, positive
 
 
 class Command(BaseCommand):

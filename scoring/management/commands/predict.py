@@ -9,7 +9,7 @@ from scoring.predicting import predict
 from scoring.runs import require_run
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.files.writing import csv_pieces
-from socialrec.datasets.management.arguments import named_dataset
+from socialrec.management.arguments import named_dataset
 
 
 class Command(BaseCommand):

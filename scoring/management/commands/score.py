@@ -2,13 +2,12 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from scoring.management.arguments import positive
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.planning import plan
 from scoring.runs import SCORE_TASK, counts_of, scoring_title
-from socialrec.datasets.management.arguments import named_dataset
 from socialrec.jobs.waiting import run_and_wait
+from socialrec.management.arguments import named_dataset, positive
 
 
 class Command(BaseCommand):

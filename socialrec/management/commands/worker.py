@@ -4,7 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
-from socialrec.serving.server import JOBS_AT_ONCE, positive
+from socialrec.management.arguments import positive
+from socialrec.serving.server import JOBS_AT_ONCE
 from socialrec.serving.supervisor import Child, supervise
 
 

@@ -8,8 +8,8 @@ from django.db import transaction
 from socialrec.accounts.members import create_account
 from socialrec.accounts.models import Role, Token
 from socialrec.accounts.roles import grant, role_of
-from socialrec.datasets.management.arguments import named_dataset
 from socialrec.datasets.models import Dataset
+from socialrec.management.arguments import named_dataset
 
 
 class Command(BaseCommand):

@@ -5,9 +5,9 @@ from typing import Any
 from django.core.management.base import BaseCommand
 
 from socialrec.datasets.exporting import table_csv
-from socialrec.datasets.management.arguments import named_dataset
 from socialrec.datasets.snapshots import snapshot
 from socialrec.datasets.tables import tables
+from socialrec.management.arguments import named_dataset
 
 
 class Command(BaseCommand):

@@ -1,3 +1,7 @@
+"""Arguments that several commands take."""
+
+from argparse import ArgumentTypeError
+
 from django.core.management.base import CommandError
 
 from socialrec.datasets.models import Dataset
@@ -9,3 +13,9 @@ def named_dataset(name: str) -> Dataset:
     known = ", ".join(Dataset.objects.values_list("name", flat=True)[:20])
     hint = f"There are: {known}." if known else "Create one with `socialrec import`."
     raise CommandError(f'There is no dataset "{name}". {hint}')
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**31:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
+    return int(text)
