@@ -5,7 +5,7 @@ from benchmarks.harness import Site, parser, report, site
 from scoring.methods.registry import TASKS
 from socialrec.datasets.generated import generate
 
-PEOPLE = {"small": [300], "full": [300, 5_000]}
+PEOPLE = {"small": [300], "full": [300, 20_000]}
 PAIRS_FROM = {"ties": "friendships", "items": "ratings", "matches": "contacts"}
 
 
