@@ -1,6 +1,7 @@
 """Conventions that all the methods share."""
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -31,3 +32,18 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """Rows scaled to length 1, so that their products are cosines."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     return (sparse.diags_array(ratio(1, lengths).astype(matrix.dtype)) @ matrix).tocsr()
+
+
+def rows_of(matrix: sparse.csr_array) -> np.ndarray:
+    """The row of each stored entry, as `matrix.indices` is its column."""
+    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
+    """The same entries holding other values. The two share their index arrays, so neither may be changed in place."""
+    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def days_before(now: pd.Timestamp, times: pd.Series) -> np.ndarray:
+    """NaN for a missing time."""
+    return (now.as_unit("us").to_numpy() - times.to_numpy()) / np.timedelta64(1, "D")

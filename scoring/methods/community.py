@@ -114,6 +114,12 @@ class Community:
     def n_items(self) -> int:
         return len(self.items)
 
+    @property
+    def links(self) -> pd.DataFrame:
+        """`user`, `friend` and `weight` of the follows, then of the friendships in both directions."""
+        returned = self.friendships.rename(columns={"user": "friend", "friend": "user"})
+        return pd.concat([self.follows, self.friendships, returned], ignore_index=True)
+
     @cached_property
     def now(self) -> pd.Timestamp:
         """The latest time in the data; NaT if it has none."""

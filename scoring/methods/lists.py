@@ -42,3 +42,8 @@ def places(groups: np.ndarray) -> np.ndarray:
     starts = np.ones(len(groups), bool)
     starts[1:] = groups[1:] != groups[:-1]
     return positions - np.maximum.accumulate(positions * starts)
+
+
+def merits(scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+    """One integer that rises with a score of 0 or more, as a float's bits do, and among equals falls with the id."""
+    return (scores.astype(np.float32, copy=False).view(np.int32).astype(np.int64) << 32) - candidates

@@ -53,6 +53,14 @@ def test_activity_in_the_papers_tables(joined, expected):
     assert activity([4], [first], now, day(first))["activity"] == pytest.approx(expected, rel=1e-5, abs=0)
 
 
+@pytest.mark.parametrize("stars", [3.3, 0.1, 0, -0.7])
+def test_equal_ratings_have_no_variation_even_when_scaled_by_the_maximum(stars):
+    reviews = pd.DataFrame({"user": "a", "item": range(7), "rating": [None, *[stars] * 6]})
+    method = fit(ByActivity, {"normalised": True}, ratings=reviews)[1]
+    assert method.terms()["activity"].tolist() == [0]
+    assert "variation" in method.unused_terms()
+
+
 def test_a_missing_join_date_is_the_first_review():
     assert activity([4, 4], [10, 35], joined=None)["volume"] == 5
 

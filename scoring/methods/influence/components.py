@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import days_before, ratio
 from scoring.methods.community import Community
 
 DECAY_PER_DAY = 0.05
@@ -37,10 +37,6 @@ class Reviews:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
 
 
-def days_before(now: pd.Timestamp, times: pd.Series) -> np.ndarray:
-    return (now.as_unit("us").to_numpy() - times.to_numpy()) / np.timedelta64(1, "D")
-
-
 def tenure(data: Community, reviews: Reviews, now: pd.Timestamp) -> np.ndarray:
     """Each person's days since joining; without a join date, since their first review."""
     first_review = np.full(data.n_users, np.nan)
@@ -51,16 +47,16 @@ def tenure(data: Community, reviews: Reviews, now: pd.Timestamp) -> np.ndarray:
 
 def person_terms(data: Community) -> pd.DataFrame:
     """What is the same in every category, in a row per person. Followers stand in for an unknown number of fans."""
-    follows = data.follows.loc[data.follows["user"] != data.follows["friend"], ["user", "friend"]]
-    mutual = data.friendships.loc[data.friendships["user"] != data.friendships["friend"], ["user", "friend"]]
-    links = pd.concat([follows, mutual, mutual.set_axis(["friend", "user"], axis=1)]).drop_duplicates()
+    follows, links = (
+        table.loc[table["user"] != table["friend"], ["user", "friend"]] for table in (data.follows, data.links)
+    )
     followers = pd.Series(np.bincount(follows["friend"], minlength=data.n_users))
     return pd.DataFrame(
         {
             "elite_years": data.users["elite_years"].fillna(0),
             "fans": data.users["fans"].fillna(followers),
             "compliments": data.users["compliments"].fillna(0),
-            "friends": np.bincount(links["user"], minlength=data.n_users),
+            "friends": np.bincount(links.drop_duplicates()["user"], minlength=data.n_users),
         }
     )
 
@@ -82,6 +78,8 @@ def review_terms(reviews: Reviews, days_joined: np.ndarray, origin: float) -> pd
     rated = total(~np.isnan(reviews.rating))
     mean = ratio(total(reviews.rating - origin), rated)
     variance = ratio(total((reviews.rating - np.repeat(mean + origin, counts)) ** 2), rated)
+    # The mean of equal ratings such as 3.3 is rounded, and scaling by the maximum would blow that error up to 1.
+    variance[np.fmax.reduceat(reviews.rating, starts) == np.fmin.reduceat(reviews.rating, starts)] = 0
     idle_days = np.fmin.reduceat(reviews.age, starts)
     # Helpful votes are votes too, whatever the file's total says.
     votes = total(np.fmax(reviews.total_votes, reviews.helpful_votes))
@@ -98,7 +96,7 @@ def review_terms(reviews: Reviews, days_joined: np.ndarray, origin: float) -> pd
     )
 
 
-def overall_terms(data: Community, now: pd.Timestamp) -> tuple[Reviews, np.ndarray, float]:
+def review_inputs(data: Community, now: pd.Timestamp) -> tuple[Reviews, np.ndarray, float]:
     """The arguments of `review_terms` for all categories together."""
     reviews = Reviews.of(data, now)
     return reviews, tenure(data, reviews, now), float(np.fmin.reduce(reviews.rating, initial=0))

@@ -10,7 +10,7 @@ from scipy import sparse
 from scoring.methods.base import Context, Tabulator
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
-from scoring.methods.influence.components import overall_terms, person_terms, review_terms
+from scoring.methods.influence.components import person_terms, review_inputs, review_terms
 from scoring.methods.influence.voices import mean_ratings, review_weights
 from scoring.methods.influence.weights import TERMS, Weights
 
@@ -36,7 +36,7 @@ class Standing(Tabulator):
 
     @classmethod
     def fit(cls, data: Community, params: Weights, context: Context) -> Self:
-        reviews, days_joined, origin = overall_terms(data, params.moment(data.now))
+        reviews, days_joined, origin = review_inputs(data, params.moment(data.now))
         people = person_terms(data).assign(active=data.users["active"])
         categories = Categories.of(data.items["category"])
         tables = {ALL: review_terms(reviews, days_joined, origin)}

@@ -1,11 +1,12 @@
-"""Runs compiled kernels on threads. They release the GIL; numba's own thread pool does not survive a fork."""
+"""Hands rows to the compiled kernels, block by block."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
+
+from scoring.methods.threads import on_threads
 
 BLOCK = 512
 
@@ -38,12 +39,4 @@ def in_blocks(
     blocks = np.array_split(rows.astype(np.int32), len(rows) // block + 1)
     if len(blocks) == 1:
         return kernel(blocks[0], *arguments)
-    pool = ThreadPoolExecutor(threads)
-    parts = []
-    try:
-        for part in pool.map(lambda some: kernel(some, *arguments), blocks):
-            parts.append(part)
-            progress(len(parts) / len(blocks))
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return tuple(np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+    return on_threads(lambda some: kernel(some, *arguments), blocks, threads, progress)

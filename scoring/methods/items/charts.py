@@ -8,6 +8,7 @@ import numpy as np
 from scoring.methods.arithmetic import entries, lookup
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
+from scoring.methods.influence.components import Reviews
 from scoring.methods.influence.voices import mean_ratings, overall_standing, review_weights
 from scoring.methods.influence.weights import Weights
 from scoring.methods.items.backers import backers
@@ -76,7 +77,7 @@ class Popularity(Chart):
     @classmethod
     def fit(cls, data: Community, params: Params, context: Context) -> Self:
         feedback = Feedback.of(data)
-        reviews, _ = overall_standing(data, Weights())
+        reviews = Reviews.of(data, data.now)
         ratings = mean_ratings(reviews, np.ones(len(reviews.item)), data.n_items + 1)
         return cls(feedback, feedback.popularity.astype(float), _grades(ratings, feedback.scale), None)
 

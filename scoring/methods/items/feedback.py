@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import ratio, rows_of, with_values
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
 
@@ -66,7 +66,7 @@ class Feedback:
     @property
     def users(self) -> np.ndarray:
         """The author of each entry of `grades`."""
-        return np.repeat(np.arange(self.grades.shape[0], dtype=np.int32), np.diff(self.grades.indptr))
+        return rows_of(self.grades)
 
     @cached_property
     def popularity(self) -> np.ndarray:
@@ -89,11 +89,6 @@ class Feedback:
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
         """People by items, with these values in place of the grades."""
         return with_values(self.grades, values)
-
-
-def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
-    """It shares the matrix's index arrays, so neither may be changed in place."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), matrix.shape)
 
 
 def is_liked(users: np.ndarray, ratings: np.ndarray) -> np.ndarray:

@@ -18,8 +18,7 @@ def social_network(data: Community, ties: Any = None) -> sparse.csr_array:
     1 + 4 * tie strength where the two interact; else 1. There are no self-loops and no weights of 0 or less.
     """
     acts = data.interactions.rename(columns={"to_user": "friend"}).groupby(ENDS)["weight"].sum(min_count=1)
-    links = [data.follows, data.friendships, data.friendships.rename(columns={"user": "friend", "friend": "user"})]
-    edges = pd.concat([*links, acts.reset_index()]).groupby(ENDS)["weight"].first()
+    edges = pd.concat([data.links, acts.reset_index()]).groupby(ENDS)["weight"].first()
     user, friend = (edges.index.get_level_values(end).to_numpy(np.int32) for end in ENDS)
     weight = np.ones(len(edges))
     if ties is not None and len(acts):

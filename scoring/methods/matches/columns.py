@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from scoring.methods.arithmetic import with_values
 from scoring.methods.matches.cells import Values
 
 
@@ -41,7 +42,7 @@ def side_by_side(blocks: Sequence[sparse.csr_array], rows: int) -> sparse.csr_ar
 def shares_of(held: sparse.csr_array) -> sparse.csr_array:
     """Each person's values with equal shares of 1."""
     sizes = np.diff(held.indptr)
-    return sparse.csr_array((1 / np.repeat(sizes, sizes).astype(np.float32), held.indices, held.indptr), held.shape)
+    return with_values(held, 1 / np.repeat(sizes, sizes).astype(np.float32))
 
 
 def row_of(matrix: sparse.csr_array, row: int) -> np.ndarray:

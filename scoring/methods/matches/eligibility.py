@@ -119,11 +119,6 @@ def joined(*shortlists: np.ndarray) -> np.ndarray:
     return np.where(np.diff(rows, axis=1, prepend=-1) > 0, rows, -1)
 
 
-def merits(scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """One integer that rises with a score of 0 or more, as a float's bits do, and among equals falls with the id."""
-    return (scores.astype(np.float32, copy=False).view(np.int32).astype(np.int64) << 32) - candidates
-
-
 def pairs_in(users: np.ndarray, shortlist: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.repeat(users, (shortlist >= 0).sum(axis=1)), shortlist[shortlist >= 0]
 

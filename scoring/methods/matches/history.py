@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import entries, ratio
+from scoring.methods.arithmetic import days_before, entries, ratio
 from scoring.methods.community import Community
 
 POSITIVE, NEGATIVE, UNANSWERED = 1, 0, -1
@@ -76,7 +76,7 @@ class History:
 
 def ages(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
     """Days before `now`, and infinite for a missing time."""
-    days = (now.to_datetime64() - times.to_numpy()) / np.timedelta64(1, "D")
+    days = days_before(now, times)
     return np.where(np.isnan(days), np.inf, days).astype(np.float32)
 
 

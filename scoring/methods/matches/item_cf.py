@@ -11,8 +11,8 @@ from scipy import sparse
 from scoring.methods.arithmetic import unit_rows
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
-from scoring.methods.lists import Lists
-from scoring.methods.matches.eligibility import joined, merits, pairs_in
+from scoring.methods.lists import Lists, merits
+from scoring.methods.matches.eligibility import joined, pairs_in
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams

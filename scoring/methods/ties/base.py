@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from scoring.methods.arithmetic import entries
+from scoring.methods.arithmetic import entries, rows_of
 from scoring.methods.base import Ranker
 from scoring.methods.lists import Lists
-from scoring.methods.ties.network import Network, row_products, rows_of
+from scoring.methods.ties.network import Network, row_products
 from scoring.methods.ties.tally import Tally
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import ratio, rows_of, with_values
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import Placement
-from scoring.methods.ties.network import row_maxima, rows_of, with_values
+from scoring.methods.ties.network import row_maxima
 from scoring.methods.ties.regions import Region
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from scoring.methods.arithmetic import rows_of
 from scoring.methods.community import Community
 
 DENSE_CELLS = 1 << 20  # the most that `row_products` holds at once
@@ -40,16 +41,6 @@ def pair_matrix(users: ArrayLike, others: ArrayLike, values: ArrayLike, size: in
     users, others, values = np.broadcast_arrays(users, others, values)
     kept = (users != others) & (values != 0)
     return sparse.csr_array((values[kept].astype(float), (users[kept], others[kept])), shape=(size, size))
-
-
-def rows_of(matrix: sparse.csr_array) -> np.ndarray:
-    """The row of each stored entry, as `matrix.indices` is its column."""
-    return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
-
-
-def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_array:
-    """The same entries holding other values."""
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def row_maxima(users: np.ndarray, values: np.ndarray, size: int) -> np.ndarray:

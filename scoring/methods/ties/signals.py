@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import entries, ratio, unit_rows
+from scoring.methods.arithmetic import entries, ratio, rows_of, unit_rows, with_values
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import Placement
 from scoring.methods.ties.afp_ih import common_friend_rate
 from scoring.methods.ties.base import Pairs
 from scoring.methods.ties.effort import effort
 from scoring.methods.ties.interaction import Activity, interaction_strength, relative
-from scoring.methods.ties.network import Network, pair_matrix, row_maxima, row_products, rows_of, with_values
+from scoring.methods.ties.network import Network, pair_matrix, row_maxima, row_products
 from scoring.methods.ties.regions import three_way
 from scoring.methods.ties.similarity import FieldShares
 
@@ -104,7 +104,6 @@ def _recency(data: Community, activity: Activity) -> sparse.csr_array:
 
 def _link_weights(data: Community) -> sparse.csr_array:
     """The imported weights of friendships and follows, unless they are all alike. A missing one is the median."""
-    returned = data.friendships.rename(columns={"user": "friend", "friend": "user"})
-    links = pd.concat([data.friendships, returned, data.follows])
+    links = data.links
     weights = links["weight"].fillna(links["weight"].median()).clip(lower=0) if links["weight"].nunique() > 1 else 0
     return pair_matrix(links["user"], links["friend"], weights, data.n_users)

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import ratio, rows_of
 from scoring.methods.community import Community
-from scoring.methods.ties.network import row_products, rows_of
+from scoring.methods.ties.network import row_products
 from scoring.methods.ties.regions import Region
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.items.feedback import with_values
+from scoring.methods.arithmetic import with_values
 
 OVERSAMPLING = 8
 
@@ -20,6 +20,16 @@ def scaled(matrix: sparse.csr_array, rows: np.ndarray | float = 1, columns: np.n
 def sizes(matrix: sparse.csr_array) -> np.ndarray:
     """The number of entries in each row."""
     return np.diff(matrix.indptr).astype(np.float32)
+
+
+def brevity(has: sparse.csr_array) -> np.ndarray:
+    """A weight per person that falls with their items: someone who has everything says little about any two."""
+    return (sizes(has) + 10) ** -0.5
+
+
+def reserve(links: sparse.csr_array) -> np.ndarray:
+    """A weight per person that falls with their links: a link to someone who is linked to everyone says little."""
+    return (sizes(links) + 3) ** -0.5
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

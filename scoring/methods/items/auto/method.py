@@ -1,3 +1,5 @@
+"""Fits the two models, and turns their shortlists into lists with evidence."""
+
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Self
@@ -19,7 +21,7 @@ from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.blocks import in_blocks
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.network import social_network
-from scoring.methods.lists import Lists
+from scoring.methods.lists import Lists, merits
 
 PAIRS_AT_ONCE = 8192
 # Up to so many ratings the two models are fitted at the same time. Beyond, that would only add up their memory.
@@ -82,8 +84,7 @@ class Auto(ItemMethod):
 
     def _propose_to(self, users: np.ndarray, newcomers: bool, top: int) -> tuple[np.ndarray, ...]:
         found, chances = self.ranking.chances(users, newcomers)
-        # Positive floats order as their bits do, so one sort of integers orders by chance, then by id.
-        best = np.argsort((-chances.view(np.int32).astype(np.int64) << 32) + found.items, axis=1)[:, :top]
+        best = np.argsort(-merits(chances, found.items), axis=1)[:, :top]
         items = np.take_along_axis(found.items, best, axis=1)
         owners = np.broadcast_to(users[:, None], items.shape)
         grades = self.rating.grades(owners, items) if self.rating else np.ones(items.shape)

@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from scoring.methods.arithmetic import with_values
 from scoring.methods.items.auto.factors import ITEM_BIAS, USER_BIAS, Sides, variational
-from scoring.methods.items.auto.linear import leading_vectors, scaled, sizes, unit
-from scoring.methods.items.feedback import Feedback, with_values
+from scoring.methods.items.auto.linear import brevity, leading_vectors, reserve, scaled, sizes, unit
+from scoring.methods.items.feedback import Feedback
 
 TASTES, PLACES, MOST_CATEGORIES = 16, 24, 30
 # Ratings are counted in so many equal bands of the scale.
@@ -32,14 +33,14 @@ class Background:
             return unit(matrix @ directions / (strengths + 1e-3))
 
         has, links = feedback.matrix(np.ones(feedback.grades.nnz, np.float32)), (friends + friends.T).astype(bool)
-        weighted = scaled(has, (sizes(has) + 10) ** -0.5, (feedback.popularity + 5) ** -0.25)
-        members, reserve = feedback.categories.members, (sizes(links) + 3) ** -0.5
+        weighted = scaled(has, brevity(has), (feedback.popularity + 5) ** -0.25)
+        members = feedback.categories.members
         largest = np.argsort(-sizes(members), kind="stable")[:MOST_CATEGORIES]
         return cls(
             links=links,
             degrees=np.log1p(np.column_stack([sizes(friends), sizes(friends.T.tocsr())])),
             tastes=embedded(weighted[:, np.flatnonzero(feedback.popularity > 3)], TASTES),
-            places=embedded(scaled(links, reserve, reserve), PLACES),
+            places=embedded(scaled(links, reserve(links), reserve(links)), PLACES),
             categories=members[largest].T.astype(np.float32).toarray(),
         )
 

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from scoring.methods.arithmetic import lookup
 from scoring.methods.items.auto.embedding import embed
-from scoring.methods.items.auto.linear import ease, scaled, sizes, unit
+from scoring.methods.items.auto.linear import brevity, ease, reserve, scaled, sizes, unit
 from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
 
@@ -91,7 +91,7 @@ class Signals:
             similar=_similar_items(raters, has, head, threads),
             user_vectors=user_vectors,
             item_vectors=item_vectors,
-            circles=unit(scaled(links, columns=_reserve(links)) @ user_vectors),
+            circles=unit(scaled(links, columns=reserve(links)) @ user_vectors),
             ease=ease(scaled(has[:, : min(head, EASE_ITEMS)], (activity + 10) ** -0.25)),
             item_facts=np.stack(
                 [
@@ -181,18 +181,9 @@ class Signals:
         rarity, prior = np.log1p(n_users / (popularity + 1)), 0.3 * popularity[: len(self.owner)] / n_users
         graphs = Rows.of(self.raters, bool), Rows.of(self.links), Rows.of(self.friends)
         return (
-            People(*graphs, rarity, _brevity(self.has), _reserve(self.links)),
+            People(*graphs, rarity, brevity(self.has), reserve(self.links)),
             Items(Rows.of(self.praised, bool), Rows.of(self.similar), prior, self.owner, self.hidden),
         )
-
-
-def _brevity(has: sparse.csr_array) -> np.ndarray:
-    """Someone who has everything says little about any two items, and likewise someone linked to everyone."""
-    return (sizes(has) + 10) ** -0.5
-
-
-def _reserve(links: sparse.csr_array) -> np.ndarray:
-    return (sizes(links) + 3) ** -0.5
 
 
 def _similar_items(raters: sparse.csr_array, has: sparse.csr_array, head: int, threads: int) -> sparse.csr_array:
@@ -201,7 +192,7 @@ def _similar_items(raters: sparse.csr_array, has: sparse.csr_array, head: int, t
 
     popularity = sizes(raters)
     left = Rows.of(scaled(raters, (popularity + 25) ** -0.7))
-    right = Rows.of(scaled(has[:, :head], _brevity(has), (popularity[:head] + 5) ** -0.27))
+    right = Rows.of(scaled(has[:, :head], brevity(has), (popularity[:head] + 5) ** -0.27))
     others, values = in_blocks(
         largest_products, np.arange(len(popularity)), left, right, head, SIMILAR_ITEMS, threads=threads
     )

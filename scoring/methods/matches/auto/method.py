@@ -1,6 +1,5 @@
 """Lists by the chance that both say yes."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -10,7 +9,7 @@ from scipy.special import expit
 
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
-from scoring.methods.lists import Lists
+from scoring.methods.lists import Lists, merits
 from scoring.methods.matches.auto.chances import Chances
 from scoring.methods.matches.auto.exposure import Prices, best_places, effect
 from scoring.methods.matches.auto.learning import learn_chances, overlap_alone
@@ -19,10 +18,10 @@ from scoring.methods.matches.auto.overlap import Overlap
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
 from scoring.methods.matches.auto.traits import Traits
-from scoring.methods.matches.eligibility import merits
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.threads import on_threads
 
 LEAST_CONTACTS, LEAST_OF_EACH_REPLY = 100, 10
 SPREADS_SHOWN = (0, 0.25, 0.5, 0.75, 1)
@@ -86,9 +85,7 @@ class Auto(Ranker):
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         by_group = users[np.argsort(self.groups[users], kind="stable")]
         blocks = np.array_split(by_group, len(users) // USERS_PER_BLOCK + 1)
-        with ThreadPoolExecutor(threads) as pool:
-            found = list(pool.map(lambda block: self._best(block, top), blocks))
-        candidates, scores, *evidence = (np.concatenate(parts) for parts in zip(*found, strict=True))
+        candidates, scores, *evidence = on_threads(lambda block: self._best(block, top), blocks, threads)
         row, place = np.nonzero(candidates[by_user := np.argsort(by_group)] >= 0)
         row = by_user[row]
         names = ("interest_probability", "reply_probability", "liked_trait", "welcoming_trait", "is_near")

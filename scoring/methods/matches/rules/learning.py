@@ -1,7 +1,5 @@
 """Step 4 of the two-way rules: grow each person's rule, condition by condition, and keep the best."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import numpy as np
 from scipy import sparse
 from scipy.special import bdtrc
@@ -14,6 +12,7 @@ from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.rules.book import Rulebook
 from scoring.methods.matches.rules.growing import grow_rules
 from scoring.methods.matches.rules.tables import Criterion, LookupTable
+from scoring.methods.threads import on_threads
 
 PEOPLE_PER_BLOCK = 5000
 
@@ -46,12 +45,8 @@ def learn_rules(
         in_rule = counts.any(axis=2) & (np.arange(block.shape[1]) <= last[:, None])
         return np.sort(np.where(in_rule, block, -1), axis=1), counts[np.arange(len(block)), last]
 
-    grown = []
-    with ThreadPoolExecutor(context.threads) as pool:
-        for block in pool.map(grow, range(0, len(people), PEOPLE_PER_BLOCK)):
-            grown.append(block)
-            context.progress(min(len(grown) * PEOPLE_PER_BLOCK / len(people), 1), f"Growing the {criterion} rules")
-    rules, counts = (np.concatenate(parts) for parts in zip(*grown, strict=True))
+    starts, message = range(0, len(people), PEOPLE_PER_BLOCK), f"Growing the {criterion} rules"
+    rules, counts = on_threads(grow, starts, context.threads, lambda share: context.progress(share, message))
     has_rule = rules[:, -1] >= 0
     return _rulebook(history.n_users, people[has_rule], rules[has_rule], counts[has_rule], best)
 
