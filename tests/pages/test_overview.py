@@ -5,8 +5,10 @@ from django.urls import reverse
 from django.utils import timezone
 from pytest_django.asserts import assertContains, assertNotContains
 
+from labeling.friends import answer
+from scoring.evaluation import records
 from scoring.models import Run
-from socialrec.datasets.models import Dataset
+from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 
@@ -51,6 +53,23 @@ def test_score_queues_one_job_and_shows_its_progress(make_dataset, signed_in, ma
     assertContains(page, reverse("job-progress", args=["town", Job.objects.get().pk]))
     run_here(Job.objects.get())
     assertContains(client.get(OVERVIEW), "Up to date", count=1)
+
+
+def test_a_new_label_dates_only_the_results_that_read_labels(make_dataset, score, signed_in, manager):
+    dataset = make_dataset(friendships=FRIENDS, ratings={"user": ["a", "b"], "item": ["x", "y"], "rating": [4, 5]})
+    client = signed_in(manager)
+    score(dataset, "ties", "count")
+    score(dataset, "items", "popularity")
+    run_here(records.start_evaluation(dataset, manager, "ties"))
+    assert not records.latest(Dataset.objects.get(), "ties")["stale"]
+
+    answer(dataset, Person.objects.get(key="a"), Person.objects.get(key="b"), 7)
+    assert [card.task.name for card in client.get(OVERVIEW).context["cards"] if card.has_new_labels] == ["ties"]
+    assertContains(client.get(OVERVIEW), "Labels have changed")
+    assert records.latest(Dataset.objects.get(), "ties")["stale"]
+
+    score(dataset, "ties", "count")
+    assertNotContains(client.get(OVERVIEW), "Labels have changed")
 
 
 def test_a_request_that_cannot_be_scored_says_why(make_dataset, signed_in, manager):
