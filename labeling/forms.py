@@ -33,6 +33,7 @@ class NewVoterForm(forms.ModelForm):
     password = forms.CharField(
         label=_("Choose a password"),
         strip=False,
+        min_length=8,  # the password validator says so too, but Django has no Chinese for its message
         max_length=200,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
         help_text=_("At least 8 characters. You need it only to come back later."),

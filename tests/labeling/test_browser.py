@@ -61,8 +61,8 @@ def test_five_voters_reach_a_consensus_and_a_manager_settles_the_tie(open_page, 
 
 @pytest.fixture
 def voting(open_page, make_campaign, join):
-    def open_screen(**options):
-        [kim] = join(make_campaign(guidelines="Recipes count as diet."), "kim")
+    def open_screen(dataset=None, **options):
+        [kim] = join(make_campaign(dataset=dataset, guidelines="Recipes count as diet."), "kim")
         page = open_page(kim.account, **options)
         page.goto(reverse("vote", args=["town", kim.campaign_id]))
         return page
@@ -120,6 +120,19 @@ def test_a_double_press_does_not_vote_on_the_next_document(voting):
     page.keyboard.press("Enter")
     press(page, ["1", "Enter"], then_voted=2)
     assert (FieldVote.objects.count(), FieldVote.objects.filter(region="positive").count()) == (12, 1)
+
+
+def test_long_texts_hide_neither_the_reply_nor_the_field_just_changed(voting, make_dataset):
+    long_post, long_reply = POST | {"text": "A line\n" * 80}, COMMENT | {"text": "A reply\n" * 80}
+    page = voting(dataset=make_dataset(posts=[long_post], interactions=[long_reply]), viewport=NARROW)
+    if not page.get_by_text("In reply to").count():
+        press(page, ["1", "Enter"], then_voted=1)
+    expect(page.get_by_text("A reply")).to_be_in_viewport()
+    assert_accessible(page)
+    page.keyboard.press("2")
+    field, buttons = page.get_by_role("radiogroup", name="Entertainment"), page.locator(".ballot-actions")
+    expect(field).to_be_in_viewport(ratio=1)
+    assert field.bounding_box()["y"] + field.bounding_box()["height"] <= buttons.bounding_box()["y"]
 
 
 def test_voting_on_a_phone_in_chinese(voting):

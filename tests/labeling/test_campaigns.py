@@ -66,6 +66,23 @@ def test_a_taken_name_or_a_weak_password_makes_no_account(make_dataset, make_cam
     assert not Voter.objects.exists()
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"password": "短"},
+        {"password": "password"},
+        {"username": "plum-blossom", "password": "plum-blossom"},
+        {"username": "张 三"},
+        {"username": "manager"},
+    ],
+)
+def test_a_newcomer_is_refused_in_their_own_language(make_campaign, change):
+    client = Client(headers={"Accept-Language": "zh-CN"})
+    page = client.post(reverse("join", args=[make_campaign().invite]), NEWCOMER | change)
+    [refusals] = page.context["form"].errors.values()
+    assert not any(refusal.isascii() for refusal in refusals)
+
+
 def test_a_reader_cannot_join_since_they_see_the_models_answers(make_campaign, reader, signed_in):
     assert "would not be blind" in signed_in(reader).post(reverse("join", args=[make_campaign().invite])).text
     assert not Voter.objects.exists()

@@ -24,6 +24,7 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat || document.querySelector("form.htmx-request")) return;
   const next = field && NEXT_REGION[field.querySelector(":checked").value];
   (button ?? field.querySelector(`[value=${next}]`)).click();
+  field?.scrollIntoView({ block: "nearest", behavior: "instant" });
 });
 
 document.addEventListener("change", () => (shownAt = -Infinity));
