@@ -17,7 +17,7 @@ LOOKS: dict[str, dict[str, Any]] = {
         "title": "Field thresholds",
         "purpose": "Where the three-way method cuts a document’s score into positive, boundary and negative.",
         "axes": ["α: positive from", "β: negative up to"],
-        "measure": "Accuracy",
+        "measure": "Balanced accuracy",
         "owners": "documents",
         "table": "field_votes",
         "labels": "region votes",
