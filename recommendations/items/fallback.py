@@ -8,7 +8,7 @@ import numpy as np
 
 from recommendations.records import Record, pairs
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.feedback import LOWEST_QUARTER, MIDDLE
+from scoring.methods.items.feedback import MIDDLE
 from scoring.methods.items.suggestions import liked_by, similar_items
 from scoring.models import Run
 from scoring.packing import Entry
@@ -94,7 +94,7 @@ class Fallback:
             return (Entry(key, 0.0, {}, fallback=True) for key in keys.tolist())
         grades = self.method.grade(self.fit.users.positions([person.pk] * len(keys)), self.fit.items.positions(keys))
         return (
-            Entry(key, 0.0, {"rating": rating}, fallback=True) if grade >= LOWEST_QUARTER else None
+            Entry(key, 0.0, {"rating": rating}, fallback=True) if grade >= self.feedback.scale.lowest_shown else None
             for key, grade, rating in zip(
                 keys.tolist(), grades, self.feedback.scale.rating(grades).tolist(), strict=True
             )

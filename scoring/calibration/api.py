@@ -25,7 +25,7 @@ class GridSearchSerializer(serializers.Serializer):
     after = TrialSerializer(help_text="The best of the grid, on the held-out labels.")
     searched = serializers.IntegerField(help_text="Documents or people.")
     held_out = serializers.IntegerField()
-    adopted = serializers.BooleanField(help_text="If false, `after` did clearly worse, and `before` stays in use.")
+    adopted = serializers.BooleanField(help_text="If false, `after` did worse, and `before` stays in use.")
 
 
 class CalibrationPartSerializer(serializers.Serializer):

@@ -36,6 +36,7 @@ def calibrate(client):
 
 
 def test_later_runs_use_and_record_the_result(town, api, manager, score):
+    update_params(town, "ties", weights=[0, 1, 0])  # Common friends alone, which the search can beat.
     score(town, "ties", "afp-ih")
     found = calibrate(api(manager, town))
     thresholds, weights = found["thresholds"], found["weights"]

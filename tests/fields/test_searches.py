@@ -64,9 +64,9 @@ def test_too_few_labels_are_told_how_many_more():
 
 @pytest.mark.parametrize(
     ("held_out_tastes", "adopted"),
-    [([0, 0, 0, 0], False), ([0, 0, 1, 1], True), ([1, 1, 1, 1], True)],
+    [([0, 0, 0, 0], False), ([0, 0, 0, 1], False), ([0, 0, 1, 1], True), ([1, 1, 1, 1], True)],
 )
-def test_a_best_cell_that_is_clearly_worse_on_held_out_people_is_not_adopted(held_out_tastes, adopted):
+def test_a_best_cell_that_is_worse_on_held_out_people_is_not_adopted(held_out_tastes, adopted):
     """Each person scores by one of the parts. The searched ones all go by the second, and the first is in use."""
     parts = np.array([[0.0, 1, 0], [0.5, 0.5, 0], [1, 0, 0]])
     users, friends = np.indices((12, 3)).reshape(2, -1)

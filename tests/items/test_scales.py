@@ -35,3 +35,10 @@ def test_where_all_ratings_are_equal_that_rating_is_predicted_and_everyone_gets_
     found = fitted(method, rating)
     assert set(found.predict(PEOPLE, PEOPLE)["score"]) == {rating}
     assert set(found.rank(PEOPLE, 5).user) == set(PEOPLE)
+
+
+@pytest.mark.parametrize("method", TASK.methods)
+def test_counts_with_a_few_huge_values_still_give_everyone_a_list(method):
+    plays = np.random.default_rng(0).integers(1, 200, len(PAIRS)).astype(float)
+    plays[0] = 350_000
+    assert set(fitted(method, plays).rank(PEOPLE, 5).user) == set(PEOPLE)

@@ -17,7 +17,6 @@ Setting = tuple[float, ...]
 THRESHOLD_PAIRS: list[Setting] = [(alpha / 10, beta / 10) for alpha in range(11) for beta in range(alpha)]
 WEIGHT_TRIPLES: list[Setting] = [(a / 10, b / 10, (10 - a - b) / 10) for a in range(11) for b in range(11 - a)]
 HELD_OUT_ONE_IN = 3
-JACKKNIFE_GROUPS = 10
 DOCUMENTS_PER_REGION = 15
 SCORERS, SCORES_EACH = 6, 3
 LIST_LENGTH = 50
@@ -36,7 +35,7 @@ class Search:
     after: Trial  # the best of the grid, on the held-out labels
     searched: int  # documents or people
     held_out: int
-    adopted: bool  # false if `after` is clearly worse than `before`
+    adopted: bool  # false if `after` is worse than `before`
 
     @property
     def setting(self) -> Setting:
@@ -121,13 +120,5 @@ def _search(
     # Among equals, change as little as possible.
     best = max(grid, key=lambda trial: (round(trial.quality, 12), -math.dist(trial.setting, in_use))).setting
     before, after = (Trial(setting, quality(setting, unseen)) for setting in (in_use, best))
-    groups = np.array_split(held_out.to_numpy(), min(JACKKNIFE_GROUPS, len(held_out)))
-    rests = (unseen & ~np.isin(owners, group) for group in groups)
-    error = _standard_error([quality(in_use, rest) - quality(best, rest) for rest in rests])
-    adopted = round(before.quality - after.quality - error, 12) <= 0
+    adopted = round(after.quality - before.quality, 12) >= 0
     return Search(grid, before, after, len(kinds) - len(held_out), len(held_out), adopted)
-
-
-def _standard_error(estimates: list[float]) -> float:
-    """The jackknife's `sqrt((g - 1) * variance)`, from g estimates that each leave one group out (Tukey 1958)."""
-    return math.sqrt((len(estimates) - 1) * np.var(estimates))

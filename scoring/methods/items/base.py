@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scoring.methods.base import Ranker
-from scoring.methods.items.feedback import LOWEST_QUARTER, Feedback
+from scoring.methods.items.feedback import Feedback
 from scoring.methods.lists import Lists, places
 
 # Proposed beyond the length of a list, to make up for those predicted in the lowest quarter.
@@ -35,7 +35,7 @@ class ItemMethod(Ranker):
         kept = np.arange(len(grades))
         if scale := self.feedback.scale:
             lists = replace(lists, numbers=lists.numbers | {"rating": scale.rating(grades).astype(np.float32)})
-            kept = np.flatnonzero(grades >= LOWEST_QUARTER)
+            kept = np.flatnonzero(grades >= scale.lowest_shown)
         return lists.take(kept[places(lists.user[kept]) < top])
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:

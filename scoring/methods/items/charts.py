@@ -13,7 +13,7 @@ from scoring.methods.influence.voices import mean_ratings, overall_standing, rev
 from scoring.methods.influence.weights import Weights
 from scoring.methods.items.backers import backers
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.feedback import LOWEST_QUARTER, Feedback, Scale
+from scoring.methods.items.feedback import Feedback, Scale
 from scoring.methods.lists import Lists, places
 
 
@@ -28,7 +28,8 @@ class Chart(ItemMethod):
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
         feedback = self.feedback
         order = np.argsort(-self.scores, kind="stable").astype(np.int32)
-        order = order[(~feedback.hidden & (feedback.popularity > 0) & (self.grades[:-1] >= LOWEST_QUARTER))[order]]
+        good_enough = self.grades[:-1] >= (feedback.scale.lowest_shown if feedback.scale else -np.inf)
+        order = order[(~feedback.hidden & (feedback.popularity > 0) & good_enough)[order]]
         theirs = (
             np.diff(feedback.grades.indptr)
             + np.bincount(feedback.owner + 1, minlength=feedback.grades.shape[0] + 1)[1:]

@@ -11,8 +11,8 @@ from scoring.methods.arithmetic import ratio, rows_of, with_values
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
 
-# An item predicted below this grade is never recommended.
 LOWEST_QUARTER = 0.25
+MOST_STARS = 11  # distinct values, as from 0 to 10
 MIDDLE = 0.5
 
 
@@ -22,6 +22,16 @@ class Scale:
 
     low: float
     high: float
+    lowest_shown: float = LOWEST_QUARTER  # an item predicted below this grade is never recommended
+
+    @classmethod
+    def of(cls, ratings: np.ndarray) -> Self:
+        """Counts, such as plays, have no bad end: a few large ones put nearly all the others in the lowest quarter."""
+        low, high = float(np.nanmin(ratings)), float(np.nanmax(ratings))
+        quarter = low + LOWEST_QUARTER * (high - low)
+        mostly_low = np.count_nonzero(ratings < quarter) > np.count_nonzero(ratings >= quarter)
+        are_counts = mostly_low and len(np.unique(ratings[~np.isnan(ratings)])) > MOST_STARS
+        return cls(low, high, -np.inf if are_counts else LOWEST_QUARTER)
 
     def grade(self, ratings: np.ndarray) -> np.ndarray:
         """On a scale of one value, that value is the top."""
@@ -46,7 +56,7 @@ class Feedback:
     @classmethod
     def of(cls, data: Community) -> Self:
         user, item, rating = (data.ratings[name].to_numpy() for name in ("user", "item", "rating"))
-        scale = None if np.isnan(rating).all() else Scale(float(np.nanmin(rating)), float(np.nanmax(rating)))
+        scale = None if np.isnan(rating).all() else Scale.of(rating)
         grades = scale.grade(rating) if scale else rating
         liked = is_liked(user, grades)
         praised = liked & ~(grades < MIDDLE)
