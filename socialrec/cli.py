@@ -36,6 +36,8 @@ LEAVE_DATABASE_ALONE = {
 
 
 def main() -> None:
+    # Ids and names are in any script, and CSV that is piped on must not depend on the terminal's locale.
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     arguments = sys.argv[1:]
     if arguments[:1] == ["help"]:
         arguments = [*arguments[1:], "--help"]

@@ -20,7 +20,7 @@ def launch(home, *arguments, python=(), stdout=subprocess.PIPE, **variables):
     env = {name: value for name, value in os.environ.items() if name not in own}
     env |= {"SOCIALREC_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}
     command = [sys.executable, *python, "-m", "socialrec", *arguments]
-    return subprocess.Popen(command, env=env, stdout=stdout, stderr=subprocess.PIPE, text=True)
+    return subprocess.Popen(command, env=env, stdout=stdout, stderr=subprocess.PIPE, encoding="utf-8")
 
 
 def run(*arguments, **options):
@@ -101,3 +101,10 @@ def test_a_reader_that_stops_early_causes_no_complaint(home):
     os.close(reading)
     assert run(home, *TOKEN, stdout=writing) == (0, None, "")
     os.close(writing)
+
+
+def test_output_is_utf_8_whatever_the_locale(home, tmp_path):
+    (tmp_path / "follows.csv").write_text("user,friend\n张三,Zoë\n", encoding="utf-8")
+    status, output, errors = run(home, "import", "names", tmp_path / "follows.csv", PYTHONIOENCODING="ascii")
+    assert status == 0, errors
+    assert "张三" in output
