@@ -1,7 +1,11 @@
 """Times each feature through the command line, the API and the pages, on a small and a large generated community."""
 
-from benchmarks.addresses import report_addresses
+import pandas as pd
+
+from benchmarks.addresses import report_reads
+from benchmarks.calls import report_calls
 from benchmarks.harness import Site, parser, report, site
+from benchmarks.visitor import visiting
 from scoring.methods.registry import TASKS
 from socialrec.datasets.generated import generate
 
@@ -9,8 +13,8 @@ PEOPLE = {"small": [300], "full": [300, 20_000]}
 PAIRS_FROM = {"ties": "friendships", "items": "ratings", "matches": "contacts"}
 
 
-def time_commands(place: Site, name: str, people: int) -> None:
-    tables = generate(people, seed=1).tables
+def time_commands(place: Site, name: str, people: int, seed: int) -> None:
+    tables = generate(people, seed=seed).tables
     report(f"{name}: import {sum(map(len, tables.values())):,} rows", place.load(name, tables))
     report(f"{name}: export", place.run("export", name, place.folder / f"{name}-export"))
     for task in TASKS.values():
@@ -22,15 +26,22 @@ def time_commands(place: Site, name: str, people: int) -> None:
         pairs.to_csv(place.folder / "pairs.csv", index=False)
         cost = place.run("predict", name, task_name, place.folder / "pairs.csv")
         report(f"{name}: predict {task_name}, {len(pairs):,} pairs", cost)
+    post = pd.DataFrame({"id": ["later"], "user": tables["users"]["id"][0], "text": "Noodles after the match"})
+    place.run("import", name, place.write("later", {"posts": post}))
+    report(f"{name}: score everything again, after one new post", place.run("score", name))
 
 
 def main() -> None:
-    for people in PEOPLE[parser(__doc__).parse_args().size]:
+    arguments = parser(__doc__)
+    arguments.add_argument("--seed", type=int, default=1, help="another seed gives another community")
+    asked = arguments.parse_args()
+    for people in PEOPLE[asked.size]:
         with site() as place:
             report("socialrec --help", f"{place.run('--help').seconds:.2f} s")
             place.run("migrate")
-            time_commands(place, f"people-{people}", people)
-            report_addresses(place, f"people-{people}")
+            time_commands(place, f"people-{people}", people, asked.seed)
+            with visiting(place, f"people-{people}") as visitor:
+                report_calls(visitor, report_reads(visitor))
 
 
 if __name__ == "__main__":
