@@ -12,7 +12,7 @@ from labeling.models import TieScore
 from scoring.methods.community import COLUMNS, ITEM, PERSON, TIMED, Community
 from scoring.methods.fit import Keys
 from socialrec.datasets import models
-from socialrec.datasets.bulk import read_frame, snapshot
+from socialrec.datasets.bulk import read_frame, snapshot, whole_table
 
 MODELS: dict[str, type[models.Row]] = {
     "users": models.Person,
@@ -60,7 +60,7 @@ def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
 
 def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
     """A table under the names that methods use: the stored `key` is their `id`."""
-    rows = MODELS[kind].objects.of(dataset)
+    rows = whole_table(MODELS[kind], dataset)
     # Counting a column costs a tenth of reading it, and most datasets leave the optional ones empty.
     optional = [field.name for field in MODELS[kind]._meta.fields if field.null and field.name in COLUMNS[kind]]
     filled = rows.aggregate(**{f"{name}_count": Count(name) for name in optional})
@@ -70,7 +70,7 @@ def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
 
 def _latest_time(dataset: models.Dataset, kinds: list[str]) -> pd.Timestamp | None:
     """So that "now" does not depend on which tasks are scored together."""
-    times = (MODELS[kind].objects.of(dataset).aggregate(latest=Max("time"))["latest"] for kind in kinds)
+    times = (whole_table(MODELS[kind], dataset).aggregate(latest=Max("time"))["latest"] for kind in kinds)
     return max((pd.Timestamp(time).tz_convert(None) for time in times if time), default=None)
 
 

@@ -176,7 +176,7 @@ def _in_order(table: pd.DataFrame, kind: str) -> pd.DataFrame:
         unnamed = table["id"] == ""
         table.loc[unnamed, "id"] = table.index[unnamed].astype("str")
         return table.sort_values(["user", "to_user", "id"], ignore_index=True)
-    if kind in ("users", "items", "fields"):
+    if kind in ("users", "items"):
         return table
     if COLUMNS[kind][first] == TEXT:
         return table.sort_values([first, second], ignore_index=True)

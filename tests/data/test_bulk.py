@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -43,3 +44,12 @@ def test_floats_are_read_back_exactly(make_dataset):
 def test_an_empty_frame_is_typed_too(db):
     frame = bulk.read_frame(Rating.objects.none(), ["user", "rating", "time", "user__key"])
     assert frame.dtypes.astype(str).tolist() == ["int32", "float64", "datetime64[us]", "str"]
+
+
+@pytest.mark.parametrize("between", [2, 100])
+def test_a_whole_table_holds_no_row_of_another_dataset_and_none_unpublished(make_dataset, add_rows, between):
+    dataset = make_dataset(users={"id": ["first"]})
+    make_dataset("other", users={"id": range(between)})
+    Person.objects.create(dataset=dataset, key="staged", revision=99)
+    add_rows(dataset, users={"id": ["last"]})
+    assert sorted(bulk.read_frame(bulk.whole_table(Person, dataset), ["key"])["key"]) == ["first", "last"]

@@ -11,13 +11,27 @@ import pandas as pd
 import pyarrow as pa
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
+from django.db.models import Count, F, Max, Min
 from django.db.models.functions import Cast
 
 from socialrec.datasets.bulk import cells
 from socialrec.datasets.bulk.cells import Field, quote
-from socialrec.datasets.models import Dataset, Row, key_fields
+from socialrec.datasets.models import Dataset, Row
 
 FETCHED_ROWS = 10_000
+# Passing over so many rows of other datasets takes as long as finding one row through an index.
+ROWS_PER_LOOKUP = 10
+
+
+def whole_table(model: type[Row], dataset: Dataset) -> models.QuerySet[Any]:
+    """`model.objects.of(dataset)`, for reading every row. Through an index, SQLite would jump about the file."""
+    if connection.vendor == "sqlite":
+        own = model.objects.filter(dataset=dataset)
+        first, last, rows = own.aggregate(first=Min("pk"), last=Max("pk"), rows=Count("*")).values()
+        if rows and last - first < ROWS_PER_LOOKUP * rows:
+            stretch = model.objects.filter(pk__range=(first, last), revision__lte=dataset.revision)
+            return stretch.alias(unindexed=F("dataset") + 0).filter(unindexed=dataset.pk)
+    return model.objects.of(dataset)
 
 
 def read_frame(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> pd.DataFrame:
@@ -62,23 +76,13 @@ def _fetch(queryset: models.QuerySet[Any, Any], columns: Sequence[str], fields: 
         for name, field in zip(columns, fields, strict=True)
     ]
     try:
-        sql, params = _in_stored_order(queryset).values_list(*selected).query.sql_with_params()
+        sql, params = queryset.values_list(*selected).query.sql_with_params()
     except EmptyResultSet:
         return
     with connection.chunked_cursor() as cursor:
         cursor.execute(sql, params)
         while rows := cursor.fetchmany(FETCHED_ROWS):
             yield rows
-
-
-def _in_stored_order(queryset: models.QuerySet[Any, Any]) -> models.QuerySet[Any, Any]:
-    """Imports write pairs in the order of their key. Through another index, SQLite would jump about the file."""
-    query = queryset.query
-    is_plain = not (queryset.ordered or query.is_sliced or query.distinct or query.annotations or query.combinator)
-    is_whole = issubclass(queryset.model, Row) and len(query.where.children) <= 2  # no filter but that of `of`
-    if connection.vendor == "sqlite" and is_plain and is_whole:
-        return queryset.order_by(*(field.attname for field in key_fields(queryset.model)))
-    return queryset
 
 
 def _frame(fetched: Iterable[list[Any]], columns: Sequence[str], fields: list[Field]) -> pd.DataFrame:

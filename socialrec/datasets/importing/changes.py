@@ -24,8 +24,7 @@ class TableChanges:
     def __init__(self, table: Table, stage: Stage, report: TableReport, replace: bool) -> None:
         self.table, self.stage, self.report = table, stage, report
         self.replace = replace and not table.is_label
-        self.stored = table.model.objects.of(stage.dataset)
-        self._was_empty = not self.stored.exists()
+        self._was_empty = not table.model.objects.of(stage.dataset).exists()
         self.updates = Spool()
         self.removals = np.empty(0, np.int64)
         self.named: list[np.ndarray] = []  # primary keys of the stored rows that the import names
@@ -48,7 +47,7 @@ class TableChanges:
 
     def unnamed(self) -> np.ndarray:
         """The primary keys of the stored rows that the import did not name."""
-        stored = bulk.read_frame(self.stored, ["id"])["id"].to_numpy()
+        stored = bulk.read_frame(bulk.whole_table(self.table.model, self.stage.dataset), ["id"])["id"].to_numpy()
         return np.sort(stored[~np.isin(stored, np.concatenate([stored[:0], *self.named]))])
 
     def apply(self) -> None:
