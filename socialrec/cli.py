@@ -64,6 +64,8 @@ def main() -> None:
 def _run(name: str, *arguments: str) -> None:
     # Imports and bulk rows make millions of objects and few cycles, and looking for those took a fifth of the time.
     gc.set_threshold(100_000)
+    # The methods spread their own work over the cores. numpy's and scipy's BLAS threads would only fight over them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
     from argparse import ArgumentParser
 
