@@ -89,3 +89,20 @@ def test_new_votes_read_no_document_again(model, tmp_path, monkeypatch):
     fit(community(TEXTS), **context)
     monkeypatch.delattr(Bert, "encode")
     assert (fit(voted, **context).scores == fresh.scores).all()
+
+
+def test_after_a_new_post_only_that_is_read(model, tmp_path, monkeypatch):
+    context, texts = {"word_vectors": str(model), "cache": tmp_path / "cache"}, [*TEXTS, "sushi dinner"]
+    fresh = fit(community(texts), 100_000, word_vectors=str(model))
+    fit(community(TEXTS), 100_000, **context)
+    read, encode = [], Bert.encode
+    monkeypatch.setattr(Bert, "encode", lambda bert, batch, threads: read.extend(batch) or encode(bert, batch, threads))
+    np.testing.assert_allclose(fit(community(texts), 100_000, **context).scores, fresh.scores, atol=1e-4)
+    assert read == ["sushi dinner"]
+
+
+def test_a_text_has_one_score_wherever_it_stands_and_whether_or_not_it_was_sampled(model):
+    scores = fit(community(TEXTS * 2), word_vectors=str(model)).scores
+    np.testing.assert_allclose(scores[: len(TEXTS)], scores[len(TEXTS) :], atol=1e-5)
+    backwards = fit(community(TEXTS[::-1] * 2), word_vectors=str(model)).scores
+    np.testing.assert_allclose(backwards[::-1], scores, atol=1e-4)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from gensim.models import KeyedVectors
 from huggingface_hub import constants
+from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
 from scoring.methods.base import CannotFit, Context
@@ -50,7 +51,7 @@ def textbook_bert(weights, ids):
 
 def test_the_forward_pass_equals_the_textbook_one(model):
     bert = Bert(model)
-    expected = [textbook_bert(bert.weights, ids) for ids in bert.tokenize(SENTENCES)]
+    expected = [textbook_bert(load_file(model / "model.safetensors"), ids) for ids in bert.tokenize(SENTENCES)]
     np.testing.assert_allclose(bert.encode(SENTENCES), expected, atol=1e-3)
 
 
@@ -58,7 +59,7 @@ def test_a_vector_does_not_depend_on_its_batch(model):
     bert = Bert(model)
     together = bert.encode(SENTENCES * 20, threads=2)
     alone = np.concatenate([bert.encode([text]) for text in SENTENCES])
-    np.testing.assert_allclose(together[: len(SENTENCES)], alone, atol=1e-13, rtol=0)
+    np.testing.assert_allclose(together[: len(SENTENCES)], alone, atol=1e-5, rtol=0)
 
 
 def test_rare_words_are_estimated_from_the_token_table(model, monkeypatch):

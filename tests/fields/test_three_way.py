@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from pydantic import ValidationError
 
 from scoring.methods.base import Context
 from scoring.methods.fields import corpus, vectors, word2vec
+from scoring.methods.fields.cache import KEPT_OF_A_KIND, cached
 from scoring.methods.fields.placement import regions_of
 from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.three_way import ThreeWay, Thresholds, normalise
@@ -27,7 +30,7 @@ def test_a_document_is_in_the_fields_that_it_is_about(model):
 def test_scores_follow_the_equations(tmp_path):
     file = tmp_path / "words.txt"
     file.write_text("4 2\nnorth 0 3\nsouth 0 -3\nEast 2 0\nwest -2 0\n")
-    fields = pd.DataFrame({"name": ["up", "right"], "seeds": ["north", "east"]})
+    fields = pd.DataFrame({"name": ["ahead", "right"], "seeds": ["north", "east"]})
     placement = fit(community(["north north east", "south west unknown"], fields=fields), word_vectors=str(file))
     np.testing.assert_allclose(placement.scores[0], normalise(np.array([2 - 1, 1 - 1]) / 5**0.5), rtol=1e-5)
 
@@ -89,7 +92,15 @@ def test_new_thresholds_and_seeds_redo_no_text_work(model, tmp_path, monkeypatch
 def test_edited_text_is_read_again(tmp_path):
     fit(community(["dinner"]), cache=tmp_path)
     assert positive_fields(fit(community(["hotel"]), cache=tmp_path)) == [{"traveling"}]
-    assert len(list(tmp_path.glob("words-*"))) == 1
+
+
+def test_the_cache_keeps_the_work_that_was_used_last(tmp_path):
+    done = []
+    for key in "abcadaec":
+        cached(tmp_path, "words", key, lambda key=key: done.append(key))
+        time.sleep(0.02)  # file times are coarse
+    assert done == list("abcdec")
+    assert len(list(tmp_path.glob("words-*"))) == KEPT_OF_A_KIND
 
 
 def test_the_table_can_keep_each_fields_best_documents():

@@ -98,9 +98,6 @@ class Bench:
             self.notes.append("Too few labels were left to redo calibration, so the paper’s values stand in.")
 
     def _fit(self, step: Step, training: Community, context: Context, **changes: Any) -> Any:
-        if self.context.cache and len(training.documents) < len(self.data.documents):
-            # The text work for fewer documents must not replace the work that scoring reuses.
-            context = replace(context, cache=self.context.cache / "evaluation")
         upstream = {}
         if before := upstream_of({kind: len(getattr(training, kind)) for kind in FEEDS_ON.values()}, step):
             upstream = self._fit_upstream(before, training, context.part(0, 0))

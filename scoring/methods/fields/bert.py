@@ -3,15 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, groupby, repeat
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer, Truncation
 
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+TOKEN_TABLE = "embeddings.word_embeddings.weight"
 MAX_TOKENS = 64
 BATCH_TOKENS = 512
 
@@ -22,11 +23,15 @@ class Bert:
         if (self.config.get("model_type"), self.config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("it is not a BERT model with GELU")
         self.tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
-        self.weights = {
-            name.removeprefix("bert."): weight.astype(np.float32, copy=False)
-            for name, weight in load_file(folder / "model.safetensors").items()
-        }
-        self.token_table = self.weights["embeddings.word_embeddings.weight"]
+        file = safe_open(folder / "model.safetensors", "numpy")
+        names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118 (it cannot be iterated)
+        # The table is most of the file and few of its rows are needed, so it stays there.
+        self._token_table = file.get_slice(names.pop(TOKEN_TABLE))
+        self.weights = {name: file.get_tensor(stored).astype(np.float32, copy=False) for name, stored in names.items()}
+
+    def token_vectors(self, tokens: Sequence[int]) -> np.ndarray:
+        rows = [self._token_table[token : token + 1] for token in tokens]
+        return np.array(rows, np.float32).reshape(len(rows), self._token_table.get_shape()[1])
 
     def tokenize(self, texts: Sequence[str], add_special_tokens: bool = True) -> list[list[int]]:
         encodings = (
@@ -37,22 +42,18 @@ class Bert:
         )
         return [encoding.ids for encoding in encodings]
 
-    def encode(self, texts: Sequence[str], threads: int = 1, precision: type = np.float64) -> np.ndarray:
-        """The mean of each text's last hidden states.
-
-        Single precision is twice as fast, but BLAS's rounding then lets a vector depend visibly on its batch.
-        """
+    def encode(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
+        """The mean of each text's last hidden states."""
         tokens = self.tokenize(texts)
         order = np.argsort([len(ids) for ids in tokens], kind="stable")
         with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
-            batches = _batches([tokens[i] for i in order])
-            vectors = np.concatenate(list(pool.map(self._forward, batches, repeat(precision))))
+            vectors = np.concatenate(list(pool.map(self._forward, _batches([tokens[i] for i in order]))))
         return vectors[np.argsort(order)]
 
-    def _forward(self, texts: list[list[int]], precision: type) -> np.ndarray:
+    def _forward(self, texts: list[list[int]]) -> np.ndarray:
         """The texts lie end to end in one matrix, so none is padded to the length of another."""
         lengths = [len(ids) for ids in texts]
-        states: np.ndarray = self.token_table[[*chain(*texts)]].astype(precision)
+        states = self.token_vectors([*chain(*texts)])
         states += self.weights["embeddings.position_embeddings.weight"][[*chain(*map(range, lengths))]]
         states += self.weights["embeddings.token_type_embeddings.weight"][0]
         states = self._normalise(states, "embeddings")

@@ -1,6 +1,7 @@
 """Keeps text work between fits. Any number of processes may share these files."""
 
 import hashlib
+import os
 import sqlite3
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +15,9 @@ from scoring.methods import storage
 
 Work = TypeVar("Work")
 # Raise this with any change to the words of a text or to their vectors, so that older work is not reused.
-VERSION = 1
+VERSION = 2
+# Evaluation works on the documents up to some time, which must not push out the work on all of them.
+KEPT_OF_A_KIND = 3
 SAVED_TOGETHER = 1000
 
 
@@ -27,16 +30,18 @@ def fingerprint(parts: Iterable[object]) -> str:
 
 
 def cached(folder: Path | None, kind: str, key: str, work: Callable[[], Work]) -> Work:
-    """The result of `work`, saved under `key` in place of earlier results of its kind."""
+    """The result of `work`, saved under `key` in place of the result of its kind that was used longest ago."""
     if folder is None:
         return work()
     path = folder / f"{kind}-{key}.saved"
     with suppress(FileNotFoundError, ValueError), path.open("rb") as saved:  # absent, or cut short by a crash
+        os.utime(path)
         return storage.load(saved)
     result = work()
     folder.mkdir(parents=True, exist_ok=True)
-    for earlier in folder.glob(f"{kind}-*.saved"):
-        earlier.unlink(missing_ok=True)
+    with suppress(FileNotFoundError):  # another process is clearing up too
+        for earlier in sorted(folder.glob(f"{kind}-*.saved"), key=os.path.getmtime, reverse=True)[KEPT_OF_A_KIND - 1 :]:
+            earlier.unlink()
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
         draft = Path(scratch, path.name)
         with draft.open("wb") as file:
@@ -53,7 +58,7 @@ def encoded_once(
 ) -> np.ndarray:
     """A vector per text, of which only those are encoded that the store at `path` lacks.
 
-    New and stored vectors alike pass through half precision, so the result does not depend on what was stored.
+    New and stored vectors alike pass through half precision, so that a second reading gives what the first did.
     """
     if path:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

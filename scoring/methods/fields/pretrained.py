@@ -61,6 +61,10 @@ class Encoder(Pretrained):
     def encode(self, texts: list[str]) -> np.ndarray:
         return self.model.encode(texts, self.threads)
 
+    def unload(self) -> None:
+        """Give back the model's memory, which the steps after encoding need for the documents."""
+        vars(self).pop("model", None)
+
     def vocabulary(self, words: list[str], progress: Callable[[float], None]) -> np.ndarray:
         """Past `ENCODED_WORDS`, a linear map from the token table stands in for the forward pass."""
         exact = self.words(words[:ENCODED_WORDS], progress)
@@ -69,8 +73,9 @@ class Encoder(Pretrained):
         pieces = self.model.tokenize(words, add_special_tokens=False)
         lengths = np.array([len(ids) for ids in pieces])
         shares = np.repeat(1 / lengths.clip(1), lengths).astype(np.float32)
-        parts = (shares, [token for ids in pieces for token in ids], np.r_[0, lengths.cumsum()])
-        rough = sparse.csr_array(parts, (len(words), len(self.model.token_table))) @ self.model.token_table
+        tokens, columns = np.unique([token for ids in pieces for token in ids], return_inverse=True)
+        parts = (shares, columns, np.r_[0, lengths.cumsum()])
+        rough = sparse.csr_array(parts, (len(words), len(tokens))) @ self.model.token_vectors(tokens.tolist())
         rough -= rough[: len(exact)].mean(axis=0)
         mapping = linalg.lstsq(rough[: len(exact)], exact - exact.mean(axis=0), cond=1e-3)[0]
         return np.concatenate([exact, rough[len(exact) :] @ mapping + exact.mean(axis=0)])

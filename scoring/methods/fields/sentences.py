@@ -8,48 +8,55 @@ import pandas as pd
 from scipy import linalg
 
 from scoring.methods.base import Context
-from scoring.methods.fields.cache import cached, fingerprint
+from scoring.methods.fields.bert import MAX_TOKENS
+from scoring.methods.fields.cache import encoded_once
 from scoring.methods.fields.geometry import centred, mean_of, unit
 from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.space import Space
 from scoring.methods.fields.words import prose
 
-READ_TOGETHER = 200
 RIDGE = 1.0
+# Near enough in English and in Chinese, and it spares loading the model when every document of the sample is stored.
+BYTES_PER_TOKEN, SPECIAL_TOKENS = 4, 2
 
 
 @dataclass(frozen=True)
 class Sentences:
-    rows: np.ndarray  # positions in the documents
-    vectors: np.ndarray
+    rows: np.ndarray  # the documents whose text was read
+    places: np.ndarray  # beside `rows`: that text's place in the sample
+    sample: np.ndarray  # a document for each text that was read
+    vectors: np.ndarray  # beside `sample`
 
     @classmethod
     def of(cls, texts: pd.Series, space: Space, encoder: Encoder, budget: int, context: Context) -> Self:
-        """A random sample of about `budget` tokens."""
-        key = fingerprint([space.corpus.key, encoder.key, context.seed, budget])
-        return cached(context.cache, "sentences", key, lambda: cls._read(texts, space, encoder, budget, context))
+        """A random sample of about `budget` tokens, with every other document that has one of their texts.
 
-    @classmethod
-    def _read(cls, texts: pd.Series, space: Space, encoder: Encoder, budget: int, context: Context) -> Self:
-        order = np.random.default_rng(context.seed).permutation(np.flatnonzero(np.diff(space.corpus.starts)))
-        vectors: list[np.ndarray] = []
-        spent = 0
-        while spent < budget and len(vectors) < len(order):
-            context.progress(max(spent / budget, len(vectors) / len(order)), "Reading whole documents")
-            batch = [prose(text) for text in texts.iloc[order[len(vectors) : len(vectors) + READ_TOGETHER]]]
-            spent += sum(map(len, encoder.model.tokenize(batch)))
-            # The same documents always make the same batches, so single precision is reproducible here.
-            vectors.extend(encoder.model.encode(batch, context.threads, np.float32))
-        del encoder.model  # most of a gigabyte, which the steps after this need for the documents
-        return cls(order[: len(vectors)], unit(np.stack(vectors)))
+        Each text draws its own lot, so new documents leave most of the sample, and its stored vectors, as they were.
+        """
+        worded = np.flatnonzero(np.diff(space.corpus.starts))
+        lots = pd.util.hash_pandas_object(texts.iloc[worded], index=False, hash_key=f"{context.seed % 2**64:016x}")
+        _, firsts, places = np.unique(lots, return_index=True, return_inverse=True)
+        sample, spent = [], 0.0
+        for text in map(prose, texts.iloc[worded[firsts]]):
+            if spent >= budget:
+                break
+            sample.append(text)
+            spent += min(len(text.encode()) / BYTES_PER_TOKEN + SPECIAL_TOKENS, MAX_TOKENS)
+        store = context.cache and context.cache / f"sentences-{encoder.key}.sqlite3"
+        vectors = encoded_once(
+            store, sample, encoder.encode, lambda share: context.progress(share, "Reading whole documents")
+        )
+        encoder.unload()
+        is_read = places < len(sample)
+        return cls(worded[is_read], places[is_read], worded[firsts[: len(sample)]], unit(vectors))
 
     def cosines(self, space: Space, encoder: Encoder, by_words: np.ndarray, context: Context) -> np.ndarray:
         """Each document's cosine with each topic: `by_words`, moved as far as the sample's sentences differ from it."""
         topics = space.topics.centres(lambda seeds: unit(encoder.words(seeds)))
         exact = self.vectors @ centred(topics, mean_of(topics)).T
-        sample = space.documents(self.rows)
+        sample = space.documents(self.sample)
         gram = sample.T @ sample + RIDGE * np.eye(sample.shape[1], dtype=np.float32)
-        mapping = linalg.solve(gram, sample.T @ (exact - by_words[self.rows]), assume_a="pos")
+        mapping = linalg.solve(gram, sample.T @ (exact - by_words[self.sample]), assume_a="pos")
         cosines = by_words + np.concatenate([space.documents(rows) @ mapping for rows in space.chunks(context)])
-        cosines[self.rows] = exact
+        cosines[self.rows] = exact[self.places]
         return cosines
