@@ -60,12 +60,12 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
 
 def asked_run(dataset: Dataset, task: str, asked: dict[str, Any]) -> Run:
     """The current run, or the one that an earlier page was read from."""
-    run: Run | None = run_or_404(dataset, task, asked.get("method"))
-    if run and asked.get("run", run.pk) != run.pk:
-        run = Run.objects.filter(pk=asked["run"], dataset=dataset, task=task, published_at__isnull=False).first()
-    if run is None:
-        raise Conflict("That run has been replaced. Start again from the first page.")
-    return run
+    current = run_or_404(dataset, task, asked.get("method"))
+    if asked.get("run", current.pk) == current.pk:
+        return current
+    if earlier := Run.objects.filter(pk=asked["run"], dataset=dataset, task=task, published_at__isnull=False).first():
+        return earlier
+    raise Conflict("That run has been replaced. Start again from the first page.")
 
 
 def _reader(dataset: Dataset, task: str, asked: dict[str, Any]) -> ListReader:

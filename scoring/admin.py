@@ -3,7 +3,7 @@ from typing import Any
 from django import forms
 from django.contrib import admin
 
-from scoring.models import RankedList, Run, TaskSettings
+from scoring.models import Erasure, RankedList, Run, TaskSettings
 from scoring.planning import check_method
 from socialrec.datasets.admin_base import QuickAdmin
 from socialrec.jobs.admin import RecordAdmin
@@ -46,3 +46,10 @@ class RankedListAdmin(RecordAdmin, QuickAdmin):
     list_filter = ["run"]
     list_select_related = ["run"]
     search_fields = ["person_id__exact"]
+
+
+@admin.register(Erasure)
+class ErasureAdmin(RecordAdmin):
+    list_display = ["erased_at", "dataset", "revision"]
+    list_filter = ["dataset"]
+    search_fields = ["dataset__name"]

@@ -2,6 +2,7 @@
 
 from django.db import models
 
+from scoring import freshness
 from scoring.methods.registry import TASKS
 from socialrec.datasets.models import Dataset
 
@@ -32,6 +33,8 @@ class Run(models.Model):
     params = models.JSONField(default=dict)
     seed = models.IntegerField(default=0)
     revision = models.IntegerField()
+    label_edits = models.IntegerField(default=0, help_text="Of the labels that its task reads.")
+    recipe = models.CharField(max_length=64, blank=True, help_text="Equal for two runs that had the same input.")
     report = models.JSONField(default=dict)
     layout = models.JSONField(default=list, help_text="The columns of its packed lists.")
     file = models.FileField(upload_to="runs", help_text="The fitted method.")
@@ -59,6 +62,9 @@ class Run(models.Model):
     def notes(self) -> list[str]:
         return self.report.get("notes", [])
 
+    def is_stale(self, dataset: Dataset) -> bool:
+        return freshness.is_stale(dataset, self.task, self.revision, self.label_edits)
+
 
 class RankedList(models.Model):
     """One person's candidates in one run, packed: 30 to 40 times faster to write than a row for each."""
@@ -73,3 +79,14 @@ class RankedList(models.Model):
 
     def __str__(self) -> str:
         return f"List {self.pk}"
+
+
+class Erasure(models.Model):
+    """Someone was erased, and runs up to this revision may have learned from them. It does not say who."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
+    revision = models.IntegerField()
+    erased_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Erasure from {self.dataset}"

@@ -9,25 +9,29 @@ from django.conf import settings
 from scoring import storing
 from scoring.fitting import Fitter, Progress, tables_of
 from scoring.loading import Loaded, load
-from scoring.methods.base import CannotFit, Params, Ranker
+from scoring.methods.base import CannotFit, Ranker
 from scoring.methods.fit import Fit
 from scoring.methods.registry import TASKS
 from scoring.methods.steps import Step
 from scoring.models import Run, TaskSettings
 from scoring.planning import CannotScore, plan
 from scoring.pruning import prune
-from scoring.runs import counts_of, current_runs, fitted
+from scoring.runs import RANK_TASK, counts_of, current_runs, fitted
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.snapshots import snapshot
 from socialrec.jobs.attempt import Attempt, JobError
 
-RANK_TASK = "scoring.rank"
 FITTING_SHARE = 0.7  # of a step's progress; ranking is the rest
 
 
 def score(attempt: Attempt) -> dict[str, Any]:
-    steps = _plan(attempt)
     attempt.progress(0, "Reading the data")
-    loaded = load(attempt.dataset, tables_of(steps))
-    fitter = Fitter(loaded.dataset, loaded.data, steps, attempt.params.get("seed", 0))
+    with snapshot():
+        dataset = Dataset.objects.get(pk=attempt.dataset.pk)
+        steps = _plan(dataset, attempt.params.get("task"), attempt.params.get("method"))
+        fitter = Fitter(dataset, steps, attempt.params.get("seed", 0))
+        steps = [step for step in steps if _is_asked_for(attempt, step) or not fitter.take_over(step)]
+        loaded = load(dataset, tables_of(steps))
     skipped = []
     for number, step in enumerate(steps):
         title = f"{TASKS[step[0]].title}, {TASKS[step[0]].methods[step[1]].title}"
@@ -53,13 +57,18 @@ def rank_part(attempt: Attempt) -> None:
         storing.insert_lists(run, packed)
 
 
-def _plan(attempt: Attempt) -> list[Step]:
-    in_use = set(current_runs(attempt.dataset).values_list("task", "method"))
-    in_use.update(TaskSettings.objects.filter(dataset=attempt.dataset).values_list("task", "default_method"))
+def _plan(dataset: Dataset, task: str | None, method: str | None) -> list[Step]:
+    in_use = set(current_runs(dataset).values_list("task", "method"))
+    in_use.update(TaskSettings.objects.filter(dataset=dataset).values_list("task", "default_method"))
     try:
-        return plan(counts_of(attempt.dataset), attempt.params.get("task"), attempt.params.get("method"), in_use)
+        return plan(counts_of(dataset), task, method, in_use)
     except CannotScore as error:
         raise JobError(error.args[0]) from None
+
+
+def _is_asked_for(attempt: Attempt, step: Step) -> bool:
+    """And not only because another step reads it."""
+    return attempt.params.get("task") in (None, step[0]) and attempt.params.get("method") in (None, step[1])
 
 
 def _report(attempt: Attempt, number: int, steps: int, title: str, share: float, message: str) -> None:
@@ -72,32 +81,19 @@ def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, pr
     if published and step not in fitter.read_later:
         return
     progress(0, "fitting")
-    method, params = fitter.fit(step, lambda share, message: progress(FITTING_SHARE * share, message))
+    method, run = fitter.fit(step, loaded.data, lambda share, message: progress(FITTING_SHARE * share, message))
     if published:
         return
-    run = _hidden_run(attempt, loaded, step, params)
-    fit = Fit(method, loaded.users, loaded.items)
+    run.job, fit = attempt.job, Fit(method, loaded.users, loaded.items)
     storing.save_fit(run, fit)
     if isinstance(method, Ranker):
         ranking_started = time.perf_counter()
         _store_lists(attempt, run, fit, progress)
         attempt.log(f"{name} ranked {len(fit.users):,} people in {time.perf_counter() - ranking_started:.2f} s")
-    run.report, run.seconds = method.report(), time.perf_counter() - started
+    run.seconds = time.perf_counter() - started
     attempt.log(" ".join([f"{name} took {run.seconds:.1f} s.", *run.notes]))
     with attempt.publishing(name):
         storing.publish(run)
-
-
-def _hidden_run(attempt: Attempt, loaded: Loaded, step: Step, params: Params) -> Run:
-    return Run.objects.create(
-        dataset=loaded.dataset,
-        job=attempt.job,
-        task=step[0],
-        method=step[1],
-        params=params.model_dump(mode="json"),
-        seed=attempt.params.get("seed", 0),
-        revision=loaded.dataset.revision,
-    )
 
 
 def _store_lists(attempt: Attempt, run: Run, fit: Fit, progress: Progress) -> None:

@@ -18,7 +18,7 @@ from socialrec.jobs.queue import submit
 if TYPE_CHECKING:
     from scoring.methods.fit import Fit
 
-SCORE_TASK = "scoring.score"
+SCORE_TASK, RANK_TASK = "scoring.score", "scoring.rank"
 
 
 def current_runs(dataset: Dataset) -> QuerySet[Run]:
@@ -56,6 +56,10 @@ def fitted(run: Run) -> "Fit":
 def params_of(dataset: Dataset, task: str) -> dict[str, Any]:
     found = select("SELECT params FROM scoring_tasksettings WHERE dataset_id = %s AND task = %s", dataset.pk, task)
     return decoded(found[0][0]) if found else {}
+
+
+def all_params(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    return {task: params_of(dataset, task) for task in TASKS}
 
 
 def counts_of(dataset: Dataset) -> dict[str, int]:

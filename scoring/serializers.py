@@ -19,7 +19,7 @@ class RunSummarySerializer(serializers.Serializer):
     method = serializers.CharField()
     published_at = serializers.DateTimeField()
     age_seconds = serializers.IntegerField()
-    stale = serializers.BooleanField(help_text="The data has changed since. Filters use the new data all the same.")
+    stale = serializers.BooleanField(help_text="The data, or labels that the task reads, have changed since.")
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -29,7 +29,7 @@ def summarise(run: Run, dataset: Dataset) -> dict[str, Any]:
         "method": run.method,
         "published_at": run.published_at,
         "age_seconds": int((timezone.now() - run.published_at).total_seconds()) if run.published_at else 0,
-        "stale": dataset.revision > run.revision,
+        "stale": run.is_stale(dataset),
         "notes": run.notes,
     }
 

@@ -19,6 +19,7 @@ from socialrec.datasets.bulk import insert_frame
 
 
 def save_fit(run: Run, fit: Fit) -> None:
+    """Saves the run too, still hidden."""
     with tempfile.TemporaryFile() as file:
         storage.save(fit, file)
         run.file.save(f"{run.dataset_id}/{uuid.uuid4().hex}.fit", File(file))

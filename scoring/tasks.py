@@ -4,8 +4,9 @@ from typing import Any
 
 from scoring import upkeep
 from scoring.calibration import tasks as calibration_tasks  # noqa: F401 (Celery looks for tasks only here)
+from scoring.evaluation.records import EVALUATE_TASK
 from scoring.pruning import prune
-from scoring.runs import SCORE_TASK
+from scoring.runs import RANK_TASK, SCORE_TASK
 from socialrec.celery import app
 from socialrec.jobs.attempt import Attempt
 from socialrec.jobs.running import job_task
@@ -18,14 +19,14 @@ def score(attempt: Attempt) -> dict[str, Any]:
     return pipeline.score(attempt)
 
 
-@job_task("scoring.rank")
+@job_task(RANK_TASK)
 def rank(attempt: Attempt) -> None:
     from scoring import pipeline
 
     pipeline.rank_part(attempt)
 
 
-@job_task("scoring.evaluate")
+@job_task(EVALUATE_TASK)
 def evaluate(attempt: Attempt) -> dict[str, Any]:
     from scoring.evaluation import job
 
@@ -35,4 +36,5 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
 @app.task(name="scoring.rescore_due")
 def rescore_due() -> None:
     upkeep.rescore_due()
+    upkeep.complete_erasures()
     prune()

@@ -5,15 +5,17 @@ from functools import partial
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Min
 from django.utils import timezone
 
-from scoring.models import RankedList, Run
+from scoring.models import Erasure, RankedList, Run
 from scoring.planning import CannotScore
 from scoring.pruning import delete_cache
 from scoring.runs import SCORE_TASK, current_runs, start_scoring
 from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.models import Job
+
+# How long the runs that learned from an erased person may stay, if scoring again fails or is cancelled.
+ERASURE_DEADLINE = timedelta(days=1)
 
 
 def rescore_due() -> None:
@@ -29,12 +31,22 @@ def forget_person(dataset: Dataset, person: Person, **_: Any) -> None:
     """Their lists go at once. What the fitted methods learned from them goes with the runs that this job replaces."""
     RankedList.objects.filter(run__in=Run.objects.filter(dataset=dataset), person_id=person.pk).delete()
     delete_cache(dataset)
+    Erasure.objects.create(dataset=dataset, revision=dataset.revision)
     transaction.on_commit(partial(_fit_again, dataset))
 
 
+def complete_erasures() -> None:
+    """Retire the runs that no job has replaced in time, and the text work of a job that was under way."""
+    for erasure in Erasure.objects.filter(erased_at__lt=timezone.now() - ERASURE_DEADLINE).select_related("dataset"):
+        current_runs(erasure.dataset).filter(revision__lte=erasure.revision).update(replaced_at=timezone.now())
+        delete_cache(erasure.dataset)
+        erasure.delete()
+
+
 def _is_due(dataset: Dataset) -> bool:
-    scored = current_runs(dataset).aggregate(revision=Min("revision"))["revision"]
-    if dataset.rescore_hours is None or dataset.revision <= (scored or 0):
+    runs = current_runs(dataset).only("task", "revision", "label_edits")
+    has_changed = any(run.is_stale(dataset) for run in runs) if runs else dataset.revision > 0
+    if dataset.rescore_hours is None or not has_changed:
         return False
     jobs = Job.objects.of(dataset).filter(task=SCORE_TASK)
     recent = jobs.filter(created_at__gt=timezone.now() - timedelta(hours=dataset.rescore_hours))

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 
 from django.contrib import messages
-from django.db.models.functions import Coalesce
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from labeling.freshness import may_miss_labels
 from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
@@ -38,7 +36,7 @@ class TaskCard:
     needs: str
     runs: list[Run]
     default: Run | None
-    has_new_labels: bool
+    is_stale: bool
 
     @property
     def notes(self) -> list[str]:
@@ -58,7 +56,6 @@ def table_counts(dataset: Dataset) -> list[tuple[str, int]]:
 def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     counts = counts_of(dataset)
     runs = {(run.task, run.method): run for run in current_runs(dataset).defer("layout")}
-    read_at = dict(current_runs(dataset).values_list("pk", Coalesce("job__started_at", "published_at")))
     cards = [
         TaskCard(
             TASKS[task],
@@ -66,8 +63,7 @@ def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
             needs=TASKS[task].needs(counts),
             runs=[runs[task, method] for method in TASKS[task].methods if (task, method) in runs],
             default=(default := current_run(dataset, task)),
-            has_new_labels=default is not None
-            and may_miss_labels(dataset, TASKS[task].tables, read_at.get(default.pk)),
+            is_stale=default is not None and default.is_stale(dataset),
         )
         for task, look in TASK_LOOKS.items()
     ]

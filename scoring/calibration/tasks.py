@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from labeling.campaigns import PRIORITY_TASK
 from scoring.calibration.state import CALIBRATE_TASK
 from socialrec.jobs.attempt import Attempt
 from socialrec.jobs.running import job_task
@@ -14,7 +15,7 @@ def calibrate(attempt: Attempt) -> dict[str, Any]:
     return searching.calibrate(attempt)
 
 
-@job_task("scoring.prioritise")
+@job_task(PRIORITY_TASK)
 def prioritise(attempt: Attempt) -> None:
     from scoring.calibration import priority
 

@@ -6,18 +6,19 @@ from typing import Any
 
 from scoring.evaluation.records import tasks_to_evaluate
 from scoring.fitting import context_for, tables_of
+from scoring.freshness import label_edits
 from scoring.loading import load
 from scoring.methods.evaluation.bench import evaluate
 from scoring.methods.registry import TASKS
 from scoring.parameters import params_for
 from scoring.planning import CannotScore, Step, chain
-from scoring.runs import params_of
+from scoring.runs import all_params
 from socialrec.jobs.attempt import Attempt, JobError
 
 
 def run(attempt: Attempt) -> dict[str, Any]:
     dataset, seed = attempt.dataset, attempt.params.get("seed", 0)
-    settings = {task: params_of(dataset, task) for task in TASKS}
+    settings = all_params(dataset)
     try:
         tasks = tasks_to_evaluate(dataset, attempt.params.get("task"))
         steps: set[Step] = {
@@ -37,5 +38,6 @@ def run(attempt: Attempt) -> dict[str, Any]:
     for task in tasks:
         result = evaluate(task, loaded.data, settings, context_for(dataset, seed, partial(report, task), {}))
         attempt.log(f"{TASKS[task].title}: {result.verdict}")
-        results[task] = asdict(result) | {"revision": loaded.dataset.revision, "seed": seed}
+        read = {"revision": loaded.dataset.revision, "label_edits": label_edits(loaded.dataset, task), "seed": seed}
+        results[task] = asdict(result) | read
     return results

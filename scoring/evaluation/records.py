@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db.models.fields.json import KeyTransform
 
-from labeling.freshness import may_miss_labels
+from scoring.freshness import is_stale
 from scoring.methods.registry import TASKS
 from scoring.planning import plan
 from scoring.runs import counts_of, current_run, set_default_method, start_scoring
@@ -40,10 +40,10 @@ def start_evaluation(dataset: Dataset, account: Any, task: str | None = None) ->
 def latest(dataset: Dataset, task: str) -> dict[str, Any] | None:
     """The task's last `Result` as a dictionary, with when it was found and whether the data has changed since."""
     jobs = evaluation_jobs(dataset).filter(status=Job.Status.SUCCEEDED, result__has_key=task)
-    if not (found := jobs.values_list(KeyTransform(task, "result"), "started_at", "finished_at").first()):
+    if not (found := jobs.values_list(KeyTransform(task, "result"), "finished_at").first()):
         return None
-    result, started_at, finished_at = found
-    stale = result["revision"] < dataset.revision or may_miss_labels(dataset, TASKS[task].tables, started_at)
+    result, finished_at = found
+    stale = is_stale(dataset, task, result["revision"], result.get("label_edits", 0))
     return result | {"finished_at": finished_at, "stale": stale}
 
 

@@ -1,10 +1,10 @@
 """`Authorization: Token ...`"""
 
-import json
 from dataclasses import dataclass
 from datetime import UTC
 from typing import Any
 
+import orjson
 from django.contrib.auth.models import User
 from django.db import DEFAULT_DB_ALIAS, connections
 from rest_framework.authentication import TokenAuthentication
@@ -54,7 +54,7 @@ class HashedTokenAuthentication(TokenAuthentication):
 def _dataset(stored: list[Any]) -> Dataset:
     """The drivers hand JSON over as text, and SQLite's times have no zone."""
     dataset = Dataset.from_db(DEFAULT_DB_ALIAS, DATASET_COLUMNS, stored)
-    dataset.counts = json.loads(dataset.counts)
+    dataset.counts, dataset.label_edits = orjson.loads(dataset.counts), orjson.loads(dataset.label_edits)
     if dataset.changed_at and not dataset.changed_at.tzinfo:
         dataset.changed_at = dataset.changed_at.replace(tzinfo=UTC)
     return dataset

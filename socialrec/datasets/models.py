@@ -18,6 +18,9 @@ class Dataset(models.Model):
     revision = models.IntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(null=True, editable=False)
     counts = models.JSONField(default=dict, editable=False, help_text="Rows per table, kept up by every write.")
+    label_edits = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Per table of labels, its writes that raised no revision."
+    )
     staging = models.BooleanField(default=False, editable=False, help_text="There may be unpublished rows.")
     generated = models.BooleanField(default=False, help_text="The data was generated, and describes no real people.")
     reasons_name_people = models.BooleanField(default=True, help_text="When off, reasons give counts, not names.")

@@ -39,7 +39,7 @@ def set_state(dataset: Dataset, **state: object) -> None:
 
 def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
     """Publish. `growth` has an entry for each kind written: by how many rows it grew, or shrank."""
-    counts = _counts_for_update(dataset)
+    counts, _ = _tallies_for_update(dataset)
     counts.update(growth)
     for kind, table in tables().items():
         if table.is_label and kind in growth:  # a vote cast during the import may have taken a row's place
@@ -51,14 +51,17 @@ def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
 def note_rows(dataset: Dataset, kind: str, added: int) -> None:
     """Count labels that were written without the lock, so that labeling goes on during an import."""
     with transaction.atomic(savepoint=False):
-        counts = _counts_for_update(dataset)
+        counts, edits = _tallies_for_update(dataset)
         counts[kind] += added
-        set_state(dataset, counts=dict(counts), changed_at=timezone.now())
+        edits[kind] += 1
+        set_state(dataset, counts=dict(counts), label_edits=dict(edits), changed_at=timezone.now())
 
 
-def _counts_for_update(dataset: Dataset) -> Counter[str]:
-    stored = Dataset.objects.select_for_update(no_key=True).values_list("counts", flat=True).get(pk=dataset.pk)
-    return Counter(dict.fromkeys([*tables(), "documents"], 0) | stored)
+def _tallies_for_update(dataset: Dataset) -> tuple[Counter[str], Counter[str]]:
+    counts, edits = (
+        Dataset.objects.select_for_update(no_key=True).values_list("counts", "label_edits").get(pk=dataset.pk)
+    )
+    return Counter(dict.fromkeys([*tables(), "documents"], 0) | counts), Counter(edits)
 
 
 def sweep(dataset: Dataset) -> None:

@@ -64,7 +64,7 @@ def test_a_new_label_dates_only_the_results_that_read_labels(make_dataset, score
     assert not records.latest(Dataset.objects.get(), "ties")["stale"]
 
     answer(dataset, Person.objects.get(key="a"), Person.objects.get(key="b"), 7)
-    assert [card.task.name for card in client.get(OVERVIEW).context["cards"] if card.has_new_labels] == ["ties"]
+    assert [card.task.name for card in client.get(OVERVIEW).context["cards"] if card.is_stale] == ["ties"]
     assertContains(client.get(OVERVIEW), "Labels have changed")
     assert records.latest(Dataset.objects.get(), "ties")["stale"]
 

@@ -1,17 +1,22 @@
 from datetime import timedelta
+from unittest.mock import Mock
 
+import pandas as pd
 import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from scoring import storing, upkeep
 from scoring.loading import load
-from scoring.models import RankedList, Run
+from scoring.methods.base import CannotFit
+from scoring.models import Erasure, RankedList, Run
 from scoring.planning import CannotScore, plan
 from scoring.pruning import GRACE, cache_folder, prune
-from scoring.runs import SCORE_TASK, current_run, current_runs, set_default_method, start_scoring, update_params
+from scoring.runs import SCORE_TASK, current_run, current_runs, fitted, set_default_method, start_scoring, update_params
 from socialrec.datasets.erasing import delete_dataset, erase_person
 from socialrec.datasets.models import Person
+from socialrec.datasets.revisions import note_rows
+from socialrec.datasets.writing import import_frames
 from socialrec.jobs.models import Job, Status
 from socialrec.jobs.queue import create, retry
 from socialrec.jobs.waiting import run_here
@@ -197,3 +202,75 @@ def test_a_first_run_that_is_under_way_at_an_erasure_is_made_again(chatty, djang
     with django_capture_on_commit_callbacks(execute=True):
         erase_person(chatty, Person.objects.get(key="a"))
     assert [job.params for job in scoring_jobs()] == [{"task": "ties", "method": "count"}]
+
+
+@pytest.fixture
+def talkative(make_dataset):
+    """Its items read its ties, which read its fields."""
+    posts = {"id": ["p"], "user": ["a"], "text": ["football"]}
+    return make_dataset(interactions=CHATS, posts=posts, ratings={"user": ["b", "c"], "item": ["x", "y"]})
+
+
+def tasks_scored(dataset, **params):
+    return [run["task"] for run in ran(dataset, **{"task": "items", "method": "srui"} | params).result["runs"]]
+
+
+def test_a_run_that_is_up_to_date_is_read_and_not_fitted_again(talkative):
+    assert tasks_scored(talkative) == ["fields", "ties", "items"]
+    weights = fitted(current_run(talkative, "items")).method.weights
+    assert tasks_scored(talkative) == ["items"]
+    assert weights.any()
+    assert (fitted(current_run(talkative, "items")).method.weights == weights).all()
+    assert tasks_scored(talkative, task=None, method="afp-ih") == ["ties"]
+
+
+@pytest.mark.parametrize(
+    ("change", "again"),
+    [
+        (lambda d: import_frames(d, {"users": pd.DataFrame({"id": ["0"]})}), ["fields", "ties"]),
+        (lambda d: update_params(d, "fields", alpha=0.9), ["fields", "ties"]),
+        (lambda d: update_params(d, "ties", weights=[1, 0, 0]), ["ties"]),
+        (lambda d: note_rows(d, "field_votes", 0), ["fields", "ties"]),
+        (lambda d: note_rows(d, "tie_scores", 0), ["ties"]),
+        (lambda d: ran(d, task="ties", method="afp-ih", seed=5), ["fields", "ties"]),
+        (lambda d: default_storage.delete(current_run(d, "ties").file.name), ["ties"]),
+    ],
+)
+def test_whatever_a_change_reaches_is_fitted_again(talkative, change, again):
+    tasks_scored(talkative)
+    change(talkative)
+    assert tasks_scored(talkative) == [*again, "items"]
+
+
+def test_a_run_that_went_without_the_task_before_says_so_and_is_never_taken_over(talkative, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr("scoring.methods.fields.space.open_pretrained", Mock(side_effect=CannotFit("No model.")))
+        assert ran(talkative, task="items", method="srui").status == Status.FAILED
+    for task in ("ties", "items"):
+        assert current_run(talkative, task).notes == ["Activity fields could not be scored, so this run goes without."]
+    assert tasks_scored(talkative) == ["fields", "ties", "items"]
+
+
+def test_a_new_label_makes_the_runs_that_read_it_stale_and_due(talkative, api, manager):
+    tasks_scored(talkative)
+    talkative.rescore_hours = 1
+    talkative.save()
+    Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
+    note_rows(talkative, "tie_scores", 0)
+    client, url = api(manager, talkative), "/api/v1/datasets/town/users/a/{}/"
+    assert [client.get(url.format(name)).json()["run"]["stale"] for name in ("friends", "items")] == [True, False]
+    upkeep.rescore_due()
+    assert scoring_jobs().count() == 1
+
+
+def test_runs_that_learned_from_an_erased_person_go_after_a_day_even_if_no_job_replaced_them(chatty, score):
+    score(chatty, "ties", "count")
+    erase_person(chatty, Person.objects.get(key="a"))
+    replaced = score(chatty, "ties", "afp-ih")
+    upkeep.complete_erasures()
+    assert current_runs(chatty).count() == 2
+    Erasure.objects.update(erased_at=timezone.now() - upkeep.ERASURE_DEADLINE)
+    upkeep.complete_erasures()
+    assert list(current_runs(chatty)) == [replaced]
+    assert not cache_folder(chatty.pk).exists()
+    assert not Erasure.objects.exists()
