@@ -20,12 +20,13 @@ HTMX = {"HX-Request": "true"}
 FORM_VALUE = re.compile(r'name="(entry|text_digest|region:\w+)" value="(\w+)"(?: checked>|>\n)')
 
 
-def timed(what: str, requests: list[Callable[[], Any]]) -> None:
+def timed(what: str, requests: list[Callable[[], Any]], before: Callable[[], Any] = lambda: None) -> None:
     """Through all of Django, from request to rendered answer, with no network."""
     from django.db import connection
 
     milliseconds, queries = [], []
     for request in requests:
+        before()
         statements: list[str] = []
         with connection.execute_wrapper(partial(_noting, statements)):
             start = time.perf_counter()
@@ -83,11 +84,12 @@ def fill_in(campaign: Any, documents: int) -> None:
     voters = pd.DataFrame(campaign.voters.values("name", voter=F("pk")))
     ballots = entries.merge(voters, how="cross")
     with transaction.atomic():
-        insert_frame(Ballot, ballots[["entry", "voter"]], state="cast", changed=campaign.created)
+        insert_frame(Ballot, ballots[["entry", "voter"]], state="cast", changed=campaign.created, seconds=5)
         campaign.entries.filter(pk__in=untouched.values("pk")).update(seats=0)
     votes = ballots.merge(pd.DataFrame({"field": field_names(campaign.dataset)}), how="cross")
     votes = votes[["document", "name", "field"]].rename(columns={"name": "voter"})
-    import_frames(campaign.dataset, {"field_votes": votes.assign(region="negative")})
+    regions = np.random.default_rng(0).choice(["negative", "positive", "boundary"], len(votes), p=[0.85, 0.1, 0.05])
+    import_frames(campaign.dataset, {"field_votes": votes.assign(region=regions)})
 
 
 def measure(documents: int, ballots: int, done: int) -> None:
@@ -113,9 +115,9 @@ def measure(documents: int, ballots: int, done: int) -> None:
     fill_in(campaign, done)
     timed(f"Save and next, after {done * 30:,} votes", voters * (ballots // 5))
     timed("Save and next, one voter running ahead", voters[:1] * ballots)
+    timed(f"Dashboard of {done * 30:,} votes, first visit after an import", [dashboard])
     for name, visit in {"Dashboard": dashboard, "Review": review}.items():
-        timed(f"{name} of {done * 30:,} votes, first visit after a vote", [visit])
-        timed(f"{name}, later visits", [visit] * 5)
+        timed(f"{name}, after a vote", [visit] * 10, before=voters[0])
 
     [link] = links.issue_links(dataset, links.find_people(dataset, ["popular"]), days=1)
     client, url = browser(), f"/score/{link.token}/"

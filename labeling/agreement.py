@@ -22,11 +22,11 @@ def krippendorff_alpha(counts: np.ndarray) -> float | None:
     return float(1 - (totals.sum() - 1) * observed / expected) if expected else None
 
 
-def voter_agreement(votes: pd.DataFrame, tally: pd.DataFrame) -> pd.DataFrame:
-    """Per voter: `documents`, and the share of others' votes on the same questions that equal theirs.
+def pairings(votes: pd.DataFrame, tally: pd.DataFrame) -> pd.DataFrame:
+    """Per `document` and `voter`: the `others`' votes on their questions, and how many of those are the `same`.
 
-    Most fields are plainly negative, so `agreement` is high even for a careless voter. `relevant_agreement` leaves out
-    the questions on which everyone voted negative. Either is NaN where there is nothing to compare.
+    Most fields are plainly negative, so even a careless voter mostly agrees. `relevant_others` and `relevant_same`
+    leave out the questions on which everyone voted negative.
     """
     cast = votes[~votes["overrides"]].merge(tally[["document", "field", *REGIONS]])
     counts = cast[REGIONS].to_numpy()
@@ -34,10 +34,16 @@ def voter_agreement(votes: pd.DataFrame, tally: pd.DataFrame) -> pd.DataFrame:
     others = counts.sum(axis=1) - 1
     relevant = (cast["positive"] + cast["boundary"] > 0).to_numpy()
     pairs = {"same": same, "others": others, "relevant_same": same * relevant, "relevant_others": others * relevant}
-    sums = pd.DataFrame(pairs).groupby(cast["voter"]).sum()
+    return pd.DataFrame(pairs).groupby([cast["document"], cast["voter"]], sort=False).sum().reset_index()
+
+
+def voter_agreement(pairings: pd.DataFrame) -> pd.DataFrame:
+    """Per voter: `documents`, and the share of others' votes that equal theirs. NaN where there are none."""
+    by_voter = pairings.groupby("voter")
+    sums = by_voter.sum(numeric_only=True)
     return pd.DataFrame(
         {
-            "documents": cast.groupby("voter")["document"].nunique(),
+            "documents": by_voter.size(),
             "agreement": sums["same"] / sums["others"],
             "relevant_agreement": sums["relevant_same"] / sums["relevant_others"],
         }
@@ -45,13 +51,16 @@ def voter_agreement(votes: pd.DataFrame, tally: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_dispute(tally: pd.DataFrame) -> pd.DataFrame:
-    """Questions with the most pairs of voters who disagree come first; their number is `disputes`."""
+    """Questions with the most pairs of voters who disagree come first; their number is `disputes`.
+
+    The index is a row's rank, which no decision moves. Paging by it misses no tie as others are decided.
+    """
     counts = tally[REGIONS].to_numpy()
     disputes = (counts.sum(axis=1) ** 2 - (counts**2).sum(axis=1)) // 2
-    return tally.assign(disputes=disputes).sort_values("disputes", ascending=False, kind="stable")
+    order = {"by": ["disputes", "document", "field"], "ascending": [False, True, True]}
+    return tally.assign(disputes=disputes).sort_values(**order, ignore_index=True)
 
 
-def most_disputed(tally: pd.DataFrame, limit: int, field: str | None = None) -> pd.DataFrame:
-    """The most disputed question of each of the `limit` most disputed documents."""
-    ranked = by_dispute(tally if field is None else tally[tally["field"] == field])
+def most_disputed(ranked: pd.DataFrame, limit: int) -> pd.DataFrame:
+    """From rows of `by_dispute`, the most disputed question of each of the `limit` most disputed documents."""
     return ranked[ranked["disputes"] > 0].drop_duplicates("document").head(limit)

@@ -6,7 +6,7 @@ from django.db.models import Min, QuerySet
 
 from labeling.digests import present_digest
 from labeling.models import FieldVote, Region
-from socialrec.datasets.bulk import read_frame
+from socialrec.datasets.bulk import read_frame, whole_table
 from socialrec.datasets.documents import field_names
 from socialrec.datasets.models import Dataset
 
@@ -16,15 +16,15 @@ REGIONS = list(Region.values)
 
 def label_frame(dataset: Dataset) -> pd.DataFrame:
     """`document`, `field`, `region` and the number of `votes`, for each question that is not tied."""
-    found = tally(counted_votes(dataset))
+    found = tally(counted_votes(dataset, whole_table(FieldVote, dataset)))
     return found.loc[found["region"] != "", ["document", "field", "region", "votes"]].reset_index(drop=True)
 
 
-def counted_votes(dataset: Dataset, among: QuerySet[FieldVote] | None = None) -> pd.DataFrame:
+def counted_votes(dataset: Dataset, rows: QuerySet[FieldVote]) -> pd.DataFrame:
     """The votes whose field still exists and whose document still has the text that they were cast on."""
-    rows = FieldVote.objects.of(dataset) if among is None else among
     votes = read_frame(rows.filter(field__in=field_names(dataset)), VOTE_COLUMNS)
-    one_per_document = rows.filter(pk__in=rows.values("document").annotate(first=Min("pk")).values("first"))
+    firsts = rows.values("document").annotate(first=Min("pk")).values("first")
+    one_per_document = FieldVote.objects.filter(pk__in=firsts)
     present = votes["document"].map(dict(one_per_document.values_list("document", present_digest(dataset))))
     return votes[(present != "") & ((votes["text_digest"] == present) | (votes["text_digest"] == ""))]
 

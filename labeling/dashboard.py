@@ -1,7 +1,6 @@
 """What managers are shown about the votes, on pages and over the API."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from labeling.digests import digest_of
@@ -69,44 +68,35 @@ class Dashboard:
 
 def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboard:
     """Over all the votes of the dataset, or all those on a campaign's documents."""
-    return _dashboard(dataset, campaign, (_version(dataset), campaign and campaign.queued))
+    from labeling import agreement, consensus, counting
 
-
-@lru_cache(maxsize=16)
-def _dashboard(dataset: Dataset, campaign: Campaign | None, version: object) -> Dashboard:
-    from labeling import agreement, consensus
-
-    rows = FieldVote.objects.of(dataset)
+    count = counting.counted(dataset)
     if campaign:
-        # Starting from the votes, since a queue may hold a million documents that nobody has reached.
-        reached = campaign.entries.filter(document__in=rows.values("document"))
-        rows = rows.filter(document__in=reached.values("document"))
-    votes = consensus.counted_votes(dataset, rows)
-    tally = consensus.tally(votes)
-    by_field = []
+        count = count.within(_reached(campaign))
+    questions, by_field = count.questions, []
+    rows_of = questions.groupby("field").indices
     for field in field_names(dataset):
-        questions = tally[tally["field"] == field]
-        alpha = agreement.krippendorff_alpha(questions[consensus.REGIONS].to_numpy())
-        labels = (int((questions["region"] == region).sum()) for region in (*consensus.REGIONS, ""))
-        by_field.append(FieldAgreement(field, alpha, *labels))
-    voters = agreement.voter_agreement(votes, tally).assign(median_seconds=_pace(dataset, campaign))
+        own = questions[[*consensus.REGIONS, "region"]].take(rows_of.get(field, []))
+        labels = (int((own["region"] == region).sum()) for region in (*consensus.REGIONS, ""))
+        by_field.append(FieldAgreement(field, agreement.krippendorff_alpha(own[consensus.REGIONS].to_numpy()), *labels))
+    voters = agreement.voter_agreement(count.pairings).assign(median_seconds=_pace(dataset, campaign))
+    votes = int(questions["votes"].sum())
     return Dashboard(
-        documents=tally["document"].nunique(),
-        votes=len(votes),
-        set_aside=max(0, rows.count() - len(votes)),
+        documents=questions["document"].nunique(),
+        votes=votes,
+        set_aside=int(count.marks["stored"].sum()) - votes,
         tied=sum(field.tied for field in by_field),
         by_field=by_field,
         by_voter=[VoterAgreement(*row) for row in voters.astype(object).where(voters.notna(), None).itertuples()],
-        disputed=_with_texts(dataset, agreement.most_disputed(tally, DISPUTES_SHOWN)),
+        disputed=_with_texts(dataset, agreement.most_disputed(questions, DISPUTES_SHOWN)),
     )
 
 
 def questions_with(dataset: Dataset, status: str) -> "pd.DataFrame":
-    """Rows of the tally that have one of `STATUSES`, the most disputed first.
+    """Rows of `agreement.by_dispute` that have one of `STATUSES`."""
+    from labeling import counting
 
-    The index is a row's rank among all, which no decision moves. Paging by it misses no tie as others are decided.
-    """
-    ranked = _ranked(dataset, _version(dataset))
+    ranked = counting.counted(dataset).questions
     chosen = {"tied": ranked["region"] == "", "disputed": ranked["disputes"] > 0, "decided": ranked["decided"]}
     return ranked[chosen[status]] if status in chosen else ranked
 
@@ -117,16 +107,12 @@ def labels_from(dataset: Dataset, questions: "pd.DataFrame", rank: int, limit: i
     return _with_texts(dataset, rest.head(limit)), int(rest.index[limit]) if len(rest) > limit else None
 
 
-@lru_cache(maxsize=2)
-def _ranked(dataset: Dataset, version: object) -> "pd.DataFrame":
-    from labeling import agreement, consensus
+def _reached(campaign: Campaign) -> "pd.Series":
+    """Its documents that have votes. Starting from those, since a queue may hold a million that nobody has reached."""
+    from socialrec.datasets.bulk import read_frame
 
-    return agreement.by_dispute(consensus.tally(consensus.counted_votes(dataset))).reset_index(drop=True)
-
-
-def _version(dataset: Dataset) -> object:
-    """Changes with every vote, decision, edit and import, so that the votes are read once between two of them."""
-    return dataset.revision, Dataset.objects.values_list("changed_at", flat=True).get(pk=dataset.pk)
+    voted = FieldVote.objects.filter(dataset=campaign.dataset_id).values("document")
+    return read_frame(campaign.entries.filter(document__in=voted), ["document"])["document"]
 
 
 def _with_texts(dataset: Dataset, questions: "pd.DataFrame") -> list[Label]:
@@ -146,9 +132,8 @@ def _with_texts(dataset: Dataset, questions: "pd.DataFrame") -> list[Label]:
 
 def _pace(dataset: Dataset, campaign: Campaign | None) -> "pd.Series":
     """The median, which a voter's break does not move."""
-    import pandas as pd
+    from socialrec.datasets.bulk import read_frame
 
     campaigns = [campaign] if campaign else Campaign.objects.filter(dataset=dataset)
     timed = Ballot.objects.filter(voter__campaign__in=campaigns, state=Ballot.State.CAST, seconds__isnull=False)
-    frame = pd.DataFrame(list(timed.values_list("voter__name", "seconds")), columns=["voter", "seconds"])
-    return frame.groupby("voter")["seconds"].median()
+    return read_frame(timed, ["voter__name", "seconds"]).groupby("voter__name")["seconds"].median()

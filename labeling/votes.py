@@ -34,6 +34,9 @@ def store(dataset: Dataset, document: str, voter: str, new: list[Answer], overri
     """Add or replace the voter's votes on a document, and return those that were replaced."""
     earlier = _signed(dataset, document, voter, [answer["field"] for answer in new])
     replaced = [dict(answer) for answer in earlier.values("field", "region", "text_digest")]
+    if replaced:
+        earlier.delete()  # The new votes get new keys, by which `counting` sees the change.
+    # What is still in the way was staged by an import, and is older.
     FieldVote.objects.bulk_create(
         [FieldVote(dataset=dataset, document=document, voter=voter, overrides=overrides, **answer) for answer in new],
         update_conflicts=True,

@@ -47,4 +47,8 @@ def _ranked_people(dataset: Dataset, run: Run, top: int) -> pd.DataFrame:
 
 def _documents(dataset: Dataset, run: Run) -> pd.DataFrame:
     table = fitted(run).method.table()
-    return table if dataset.revision == run.revision else table[table["document"].isin(document_ids(dataset))]
+    if dataset.revision == run.revision:
+        return table
+    # `isin` takes seconds for a million ids.
+    documents, ids = table["document"].factorize()
+    return table[pd.Index(document_ids(dataset)).unique().get_indexer(ids)[documents] >= 0]

@@ -9,6 +9,7 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 from rest_framework.test import APIClient
 
+from labeling import counting
 from scoring.runs import SCORE_TASK, current_run
 from socialrec.accounts.access import Role, grant
 from socialrec.accounts.models import Token
@@ -27,6 +28,12 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def forget_counts():
+    """Unlike a real database, the tests' gives out the same keys again."""
+    counting.latest.clear()
 
 
 @pytest.fixture

@@ -4,11 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from django.db.models import Count
 
-from labeling.agreement import most_disputed
-from labeling.consensus import counted_votes, tally
-from labeling.models import FieldVote
+from labeling.dashboard import questions_with
 from recommendations.lists import Page
 from scoring.methods.fields.labels import positions
 from scoring.methods.fields.placement import BOUNDARY, POSITIVE, REGIONS, Placement, regions_of
@@ -55,10 +52,8 @@ class Shelf:
         return [{"id": key, **self._verdict(placement, row)} for key, row in zip(ids, best, strict=True)]
 
     def _disputed(self, placement: Placement | None, wanted: slice) -> list[Row]:
-        votes = FieldVote.objects.of(self.dataset).filter(field=self.field)
-        split = votes.values("document").annotate(regions=Count("region", distinct=True)).filter(regions__gt=1)
-        counted = counted_votes(self.dataset, votes.filter(document__in=split.values("document")))
-        questions = most_disputed(tally(counted), wanted.stop)[wanted]
+        ranked = questions_with(self.dataset, "disputed")
+        questions = ranked[ranked["field"] == self.field].iloc[wanted]
         rows = positions(questions["document"], placement.documents["id"] if placement else [])
         return [
             {

@@ -3,15 +3,20 @@ import numpy as np
 import pandas as pd
 import pytest
 from django.core.management import call_command
+from django.db import transaction
 from django.urls import reverse
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from labeling import counting, queue, turns
 from labeling.agreement import krippendorff_alpha
 from labeling.consensus import REGIONS, label_frame, tally
 from labeling.dashboard import VoterAgreement, dashboard_of
+from labeling.digests import digest_of
 from labeling.models import Ballot, FieldVote, TieScore
+from labeling.votes import decide
+from socialrec.datasets.documents import find_document
 from socialrec.datasets.models import Dataset
 
 
@@ -125,9 +130,58 @@ def test_deciding_ties_page_by_page_misses_none(make_dataset, manager, api, sign
     assert len(browser.get(review, {"cursor": following}).context["labels"]) == 5
 
 
-def test_the_votes_are_read_again_only_after_a_change(campaign, join, vote, django_assert_num_queries):
+def test_after_a_vote_only_its_document_is_read_again(campaign, join, vote, monkeypatch):
     assert dashboard_of(campaign.dataset).votes == 24
-    with django_assert_num_queries(1):
-        dashboard_of(campaign.dataset)
+    read = []
+    monkeypatch.setattr("labeling.consensus.tally", lambda votes: read.append(len(votes)) or tally(votes))
+    dashboard_of(campaign.dataset)
     vote(*join(campaign, "max"))
     assert dashboard_of(campaign.dataset).votes == 30
+    assert read == [18]
+
+
+STEPS = st.tuples(
+    st.sampled_from(["vote", "vote again", "undo", "decide", "withdraw", "edit"]),
+    st.integers(0, 1),
+    st.sampled_from(REGIONS),
+)
+
+
+def test_a_count_that_is_kept_up_equals_a_fresh_one(make_campaign, join, vote, add_rows):
+    campaign = make_campaign(documents=3, votes_per_document=2)
+    dataset, voters = campaign.dataset, join(campaign, "kim", "lee")
+
+    def take(step, number, region):
+        voter, document = voters[number], f"p{number}"
+        turn = turns.turn_of(voter)
+        if step == "vote" and turn.question:
+            vote(voter, diet=region)
+        elif step == "vote again" and turn.last_entry:
+            again = turns.turn_of(voter, turn.last_entry).question
+            queue.cast(voter, again.entry, again.regions | {"diet": region}, again.text_digest)
+        elif step == "undo" and turn.last_entry:
+            queue.undo(voter, turn.last_entry)
+        elif step in ("decide", "withdraw"):
+            digest = digest_of(find_document(dataset, document).text)
+            decide(dataset, "manager", document, "diet", region * (step == "decide"), digest)
+        elif step == "edit":
+            add_rows(dataset, posts=[{"id": document, "user": "ann", "text": region}])
+
+    @settings(max_examples=20)
+    @given(st.lists(st.lists(STEPS, max_size=3), min_size=2, max_size=4))
+    @example([[("vote", 0, "positive")], [("vote again", 0, "boundary")], [("undo", 0, "positive")]])
+    def check(visits):
+        counting.latest.clear()
+        with transaction.atomic():
+            for steps in visits:
+                for step in steps:
+                    take(*step)
+                kept, shown = counting.counted(dataset), dashboard_of(dataset, campaign)
+                counting.latest.clear()
+                pd.testing.assert_frame_equal(kept.questions, counting.counted(dataset).questions)
+                assert shown == dashboard_of(dataset, campaign)
+                counting.latest[dataset.pk] = kept
+            transaction.set_rollback(True)
+        dataset.refresh_from_db()
+
+    check()

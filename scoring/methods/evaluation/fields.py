@@ -18,7 +18,7 @@ ADVICE = "Collect region votes on more documents, on the Labeling page."
 
 def evaluate(bench: Bench) -> Result:
     labels = bench.data.field_labels
-    asked = sampled(labels[labels["document"].isin(bench.data.documents["id"])], "document", bench.random)
+    asked = sampled(labels[positions(labels["document"], bench.data.documents["id"]) >= 0], "document", bench.random)
     bench.require(asked["document"], ADVICE)
     resamples = Resamples(asked["document"], bench.random)
     about = "F1 and AUC are for the positive region, as means over the fields. Accuracy is over all three regions."

@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from scoring.methods.community import TIMED, Community
+from scoring.methods.fields.labels import positions
 
 HELD_OUT_SHARE = 0.2
 # Methods are fitted on everyone, and measured on a sample of this many people, documents or items.
@@ -28,7 +29,7 @@ def until(data: Community, moment: pd.Timestamp) -> Community:
     tables = {kind: getattr(data, kind) for kind in TIMED}
     past = data.with_tables(**{kind: table[~(table["time"] > moment)] for kind, table in tables.items()})
     labels = past.field_labels
-    return past.with_tables(field_labels=labels[labels["document"].isin(past.documents["id"])])
+    return past.with_tables(field_labels=labels[positions(labels["document"], past.documents["id"]) >= 0])
 
 
 def split_ratings(data: Community, random: np.random.Generator) -> tuple[Community, np.ndarray, str]:
