@@ -59,6 +59,8 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except OSError as error:
         sys.exit(f"socialrec: {error}")
+    finally:
+        gc.freeze()  # Python's last search for cycles, as it exits, takes a third of a second after numba.
 
 
 def _run(name: str, *arguments: str) -> None:

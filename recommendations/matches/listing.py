@@ -32,6 +32,8 @@ class MatchListing(Listing):
 
         self._policy = policy_of(self.dataset, self.run)
         self._profiles: dict[int, Profile] = {}
+        if self.dataset.revision == self.run.revision:
+            return {}  # The run has left out all their contacts.
         return records.pairs(self.dataset, (person.pk for person in people), *CONTACTS)
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
@@ -43,7 +45,9 @@ class MatchListing(Listing):
         # A list that the run left short holds everyone who was eligible then.
         has_changed = self._policy.has_changed or self.dataset.revision != self.run.revision
         if count == TASKS["matches"].depth or has_changed:
-            yield from self._fallback.entries(person, self._profile(person), lowest)
+            contacts = records.pairs(self.dataset, [person.pk], *CONTACTS)[person.pk]
+            filling = self._fallback.entries(person, self._profile(person), lowest)
+            yield from (entry for entry in filling if entry.candidate not in contacts)
 
     def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
         return self._policy.judge.are_eligible(self._profile(person), self._profile(candidate))

@@ -88,6 +88,11 @@ class Feedback:
         return np.argsort(-self.popularity, kind="stable").astype(np.int32)
 
     @cached_property
+    def popularity_rank(self) -> np.ndarray:
+        """Each item's place in `by_popularity`."""
+        return np.argsort(self.by_popularity)
+
+    @cached_property
     def praise(self) -> sparse.csr_array:
         return self.matrix(self.praised)
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from scoring.methods.items.feedback import Feedback
-from scoring.methods.lists import places
+from scoring.methods.lists import merits, places
 
 # These bound the time of one request, however popular the items are.
 MOST_SOURCES = 20
@@ -63,5 +63,5 @@ def _summed(feedback: Feedback, items: np.ndarray, votes: np.ndarray, voters: np
     item, counts, score = items[starts], np.diff(starts, append=len(items)), np.add.reduceat(votes, starts)
     largest = np.flatnonzero(votes == np.repeat(np.maximum.reduceat(votes, starts), counts))
     source = voters[largest[np.searchsorted(largest, starts)]]
-    order = np.lexsort((-feedback.popularity[item], -score))
+    order = np.argsort(-merits(score, feedback.popularity_rank[item]))
     return Suggestions(item[order], score[order], source[order], counts[order])

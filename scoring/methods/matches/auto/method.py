@@ -1,5 +1,6 @@
 """Lists by the chance that both say yes."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -80,7 +81,7 @@ class Auto(Ranker):
             prices=Prices(np.zeros_like(turn), turn),
         )
         context.progress(0.8, "Spreading exposure")
-        return method if chances.overlap_alone else method._spread_out(params.spread, random)
+        return method if chances.overlap_alone else method._spread_out(params.spread, random, context.threads)
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         by_group = users[np.argsort(self.groups[users], kind="stable")]
@@ -134,19 +135,23 @@ class Auto(Ranker):
         is_near = (self._nearness(users, chosen) > NOTABLE_NEARNESS) & bool(self.nearness)
         return chosen, np.take_along_axis(scores, best, axis=1), *chances, *traits, is_near
 
-    def _spread_out(self, chosen: float, random: np.random.Generator) -> Self:
+    def _spread_out(self, chosen: float, random: np.random.Generator, threads: int) -> Self:
         """Set prices on a sample of the lists. Where there are more, the effect is measured on another sample."""
         people = random.permutation(len(self.groups))
         setting, measuring = np.sort(people[:LISTS_SAMPLED]), np.sort(people[-LISTS_SAMPLED:])
-        effects, prices = [], {}
-        for spread in sorted({*SPREADS_SHOWN, chosen}):
+
+        def try_out(spread: float) -> tuple[Prices, dict[str, float | None]]:
             trial = replace(self, spread=spread)
             shortlist, scores, _ = trial._scored(setting)
-            prices[spread] = Prices.find(setting, shortlist, scores, spread, self.prices.turn)
+            prices = Prices.find(setting, shortlist, scores, spread, self.prices.turn)
             shortlist, scores, mutual = trial._scored(measuring)
-            priced = prices[spread].applied(measuring, shortlist, scores)
-            effects.append({"spread": spread} | effect(shortlist, priced, mutual if self.is_calibrated else None))
-        return replace(self, spread=chosen, prices=prices[chosen], effects=tuple(effects))
+            priced = prices.applied(measuring, shortlist, scores)
+            return prices, {"spread": spread} | effect(shortlist, priced, mutual if self.is_calibrated else None)
+
+        spreads = sorted({*SPREADS_SHOWN, chosen})
+        with ThreadPoolExecutor(threads) as pool:
+            prices, effects = zip(*pool.map(try_out, spreads), strict=True)
+        return replace(self, spread=chosen, prices=prices[spreads.index(chosen)], effects=effects)
 
 
 def _notes(history: History, is_calibrated: bool, is_overlap_alone: bool) -> list[str]:
