@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 from datetime import datetime
 
 import pytest
@@ -30,6 +31,10 @@ FORMS = {
     "spaces": ("ratings.txt", CLEAN.replace(",", "  ")),
     "no header": ("ratings.csv", CLEAN.partition("\n")[2]),
     "json lines": ("ratings.jsonl", RECORDS),
+    "json list": ("ratings.json", f"[{','.join(RECORDS.splitlines())}]"),
+    "indented json list": ("ratings.json", "\n" + json.dumps(list(map(json.loads, RECORDS.splitlines())), indent=2)),
+    "double colons": ("ratings.dat", CLEAN.partition("\n")[2].replace(",", "::")),
+    "double colons under a header": ("ratings.dat", CLEAN.replace(",", "::")),
     "workbook named for the table": ("Ratings.xlsx", workbook(Sheet1=CELLS)),
     "sheet named for the table": ("book.xlsx", workbook(About=[["Notes"]], Ratings=[["Our ratings"], [], *CELLS])),
     "workbook with a cover": ("ratings.xlsx", workbook(Cover=[["Notes"]], Data=CELLS)),
@@ -202,3 +207,8 @@ def test_half_a_pair_is_refused(tmp_path):
     (tmp_path / "pairs.csv").write_text("user,candidate\na,b\nc,\n")
     with pytest.raises(ImportRefused, match="line 3, column candidate: A value is required"):
         read_pairs(tmp_path / "pairs.csv")
+
+
+def test_colons_within_ids_are_no_separator(load, stored):
+    load({"follows.csv": "user::1,user::2\nuser::2,user::3\n"}, "--no-header")
+    assert stored("follows", "user friend") == [("user::1", "user::2"), ("user::2", "user::3")]

@@ -35,7 +35,20 @@ def test_the_usual_spellings_of_a_time(cell):
 
 
 @pytest.mark.parametrize(
-    "cell", ["2024-13-01", "2023-02-30", "31/31/2024", "now", "today", "March 3", "17:30", "0000-00-00", "1.71139E+12"]
+    "cell",
+    [
+        "2024-13-01",
+        "2023-02-30",
+        "31/31/2024",
+        "now",
+        "today",
+        "March 3",
+        "March",
+        "Mar 24",
+        "17:30",
+        "0000-00-00",
+        "1.71139E+12",
+    ],
 )
 def test_a_time_is_never_made_up(cell):
     assert parse("time", cell) == [None]
@@ -43,6 +56,7 @@ def test_a_time_is_never_made_up(cell):
 
 def test_years_and_months_alone_mean_their_first_day():
     assert parse("joined", "2015", "2012-02") == [pd.Timestamp("2015-01-01"), pd.Timestamp("2012-02-01")]
+    assert parse("joined", "Feb 2012", "February 2012", "3 Feb 2012") == [pd.Timestamp(2012, 2, d) for d in (1, 1, 3)]
 
 
 def test_one_telling_date_settles_the_order_for_the_file():

@@ -1,6 +1,7 @@
 """CSV, TSV and text with spaces between the cells."""
 
 import csv
+import re
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -16,6 +17,8 @@ from socialrec.datasets.files.text import SAMPLE_BYTES, text_blocks
 from socialrec.datasets.importing.report import Fault
 
 SPACES = " "
+# As in MovieLens, whose cells are never quoted.
+COLONS, WITH_COLONS = "::", re.compile(r"[\w-]+::([\w-]+$|[^,;|\t]*::)")
 DELIMITERS = [",", "\t", ";", "|"]
 SNIFFED_CHARACTERS = 200  # of each line
 
@@ -51,6 +54,8 @@ class DelimitedSheet(GridSheet):
             return ","
         if self._first_lines[0].startswith("%"):  # KONECT, whose files mix tabs and spaces
             return SPACES
+        if all(WITH_COLONS.match(line) for line in lines):
+            return COLONS
         sample = "\n".join(" ".join(filter(None, line.replace("\x00", "").split(" "))) for line in lines)
         dialects = [SimpleDialect(mark, '"', "") for mark in [*DELIMITERS, SPACES] if mark in sample]
         scores = ConsistencyDetector(skip=False).compute_consistency_scores(sample, dialects)
@@ -66,7 +71,9 @@ class DelimitedSheet(GridSheet):
         unfinished: list[str] = []  # the lines of a quoted cell that goes on in the next block
         line = 1
         for line, text in text_blocks(self.file, self.encoding, block_bytes):
-            if unfinished or ('"' in text and not self._has_needless_quotes(text)):
+            if self.delimiter == COLONS:
+                grid = self._split(text, line)
+            elif unfinished or ('"' in text and not self._has_needless_quotes(text)):
                 lines = unfinished + text.split("\n")
                 grid, unfinished = self._parse(lines, line - len(unfinished), more_follows=True)
             else:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from socialrec.datasets.files.delimited import DelimitedSheet
 from socialrec.datasets.files.finding import File
-from socialrec.datasets.files.records import JsonLinesSheet, XmlSheet
+from socialrec.datasets.files.records import JsonSheet, XmlSheet
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.files.workbooks import workbook_sheets
 
-READERS = {".json": JsonLinesSheet, ".jsonl": JsonLinesSheet, ".ndjson": JsonLinesSheet, ".xml": XmlSheet}
+READERS = {".json": JsonSheet, ".jsonl": JsonSheet, ".ndjson": JsonSheet, ".xml": XmlSheet}
 ADVICE = {
     (".7z", ".rar", ".zip", ".tar", ".tgz", ".zst"): "Unpack this archive first.",
     (".xls", ".xlsb", ".ods", ".numbers", ".parquet"): "Save it as xlsx or CSV first.",

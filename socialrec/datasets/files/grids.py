@@ -18,6 +18,8 @@ from socialrec.datasets.importing.batches import Broken
 from socialrec.datasets.importing.report import Fault
 
 CELLS = pa.large_list(pa.large_string())
+TOO_LONG = "A cell that holds the separator needs quotes around it."
+TOO_SHORT = "Is the file cut off? An empty cell needs its separator too, to show which one is missing."
 TOTAL = re.compile(r"((grand )?totals?|sum|合计|总计):?", re.IGNORECASE)
 
 
@@ -78,8 +80,8 @@ class GridSheet(Sheet):
         misshapen = is_data & ((widths > width) | (lengths < width))
         broken = [(fault, cells) for fault, cells in grid.broken if (fault.line or 0) >= top.first_line]
         for line, cells in zip(grid.lines[misshapen].tolist(), grid.rows.filter(misshapen).to_pylist(), strict=True):
-            cause = f"Expected {width} columns, found {len(cells)}."
-            advice = " A cell that holds the separator needs quotes around it." if len(cells) > width else ""
+            cause = f"Expected {width} columns, found {len(cells)}. "
+            advice = TOO_LONG if len(cells) > width else TOO_SHORT
             broken.append((Fault(self.name, cause + advice, line), cells))
         good = is_data & ~misshapen
         flat, starts = grid.rows.flatten(), starts[good]

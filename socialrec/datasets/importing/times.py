@@ -120,13 +120,15 @@ def _year_to_front(text: pd.Series, origin: Origin) -> pd.Series:
 
 
 def _from_prose(text: str) -> datetime | None:
-    """Read "3 March 2024, 5 pm" and its like. A part of the date that is left out is never filled in."""
+    """Read "3 March 2024, 5 pm" and its like. A month alone is its first day; no other part is ever filled in."""
     if len(text) > 80 or NO_SUCH_MONTH.match(text):
         return None
     zones = {name: hours * 3600 for name, hours in ZONES.items()}
     try:
         with warnings.catch_warnings(action="error"):  # an unknown zone is only a warning
             one, other = (dateutil.parser.parse(text, default=datetime(2000 + n, n, n), tzinfos=zones) for n in (1, 3))
-        return None if one != other else one.astimezone(UTC).replace(tzinfo=None) if one.tzinfo else one
+        if one not in (other, other.replace(day=1)):
+            return None
+        return one.astimezone(UTC).replace(tzinfo=None) if one.tzinfo else one
     except (ValueError, ArithmeticError, Warning):
         return None
