@@ -43,6 +43,16 @@ def test_the_reference_sends_a_real_request(open_page, club, manager):
     page.get_by_role("button", name="Execute").click()
     page.locator(".live-responses-table").get_by_text('"club"').wait_for()
     expect(page.locator(".live-responses-table .response .response-col_status")).to_have_text("200")
+    assert_accessible(page)
+
+
+def test_the_admin_is_accessible(open_page, make_dataset, admin_user):
+    make_dataset(users={"id": ["ann"]})
+    page = open_page(admin_user, viewport=NARROW)
+    people, account = "/admin/datasets/person/", f"/admin/auth/user/{admin_user.pk}/change/"
+    for path in ("/admin/", f"{people}?q=ann", f"{people}add/", account):
+        page.goto(path)
+        assert_accessible(page)
 
 
 def test_progress_moves_on_only_within_the_site(signed_in, club, reader):

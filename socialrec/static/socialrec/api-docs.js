@@ -20,8 +20,16 @@ SwaggerUIBundle({
   url: domNode.dataset.schema,
   tryItOutEnabled: true,
   validatorUrl: null,
+  syntaxHighlight: false, // its colours have too little contrast
   requestInterceptor(request) {
     if (!request.headers.Authorization) request.headers["X-CSRFToken"] = domNode.dataset.csrf;
     return request;
   },
 });
+
+// An opened endpoint has boxes that scroll but take no focus, and tables that all claim to be the same landmark.
+new MutationObserver(() => {
+  for (const box of domNode.querySelectorAll("pre:not([tabindex])")) box.tabIndex = 0;
+  for (const table of domNode.querySelectorAll("table[role]")) table.removeAttribute("role");
+  for (const body of domNode.querySelectorAll("textarea:not([aria-label])")) body.setAttribute("aria-label", "Request body");
+}).observe(domNode, { childList: true, subtree: true });
