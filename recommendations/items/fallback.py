@@ -68,7 +68,7 @@ class Fallback:
                 yield entry
 
     def _popular(self, person: Record) -> Iterator[Entry]:
-        items = self.feedback.by_popularity
+        items = self.method.most_popular
         for row, entry in self._entries(person, items):
             entry.evidence = {**entry.evidence, "raters": int(self.feedback.popularity[items[row]])}
             yield entry

@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from scoring.methods.arithmetic import rows_of
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.items.auto.method import Auto
+from scoring.methods.items.auto.timeline import Timeline
 from scoring.methods.items.charts import Popularity
 from scoring.methods.items.srui import Srui
 from scoring.methods.items.user_cf import UserCf
@@ -118,6 +120,56 @@ def test_a_newcomer_gets_the_items_of_the_stronger_tie_first(close):
 
     data, auto = fit(Auto, context=replace(Context(), upstream={"ties": Ties()}), **tables)
     assert listed(data, auto, "new")[0] == f"{close}'s"
+
+
+def fashions(returning=True):
+    """300 people, each with items from three waves of fashion. The oldest wave was by far the largest."""
+    random = np.random.default_rng(0)
+    rows = [
+        (f"u{user}", f"{wave}-{item}", 10 * (wave if returning else user) + random.random())
+        for user in range(300)
+        for wave, taken in enumerate((12, 2, 2))
+        for item in random.choice(20, taken, replace=False)
+    ]
+    table = pd.DataFrame(rows, columns=["user", "item", "time"])
+    return table.assign(time=pd.Timestamp("2024-01-01") + pd.to_timedelta(table["time"], unit="D"))
+
+
+def test_with_times_lists_follow_what_is_popular_now():
+    for table, wave in ((fashions(), "2"), (fashions().drop(columns="time"), "0")):
+        data, auto = fit(Auto, ratings=table)
+        firsts = data.items["id"].iloc[auto.rank(np.arange(300), 3).candidate]
+        assert (firsts.str[0] == wave).mean() > 0.9
+        assert data.items["id"].iloc[auto.most_popular[0]][0] == wave
+        assert sorted(auto.most_popular) == list(range(60))
+        assert bool(auto.report()["notes"]) == (wave == "2")
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        fashions(returning=False),
+        fashions().assign(time=pd.Timestamp("2024-01-01")),
+        fashions().pipe(lambda table: table.assign(time=table["time"].mask(table["item"] < "1"))),
+    ],
+)
+def test_times_that_tell_little_change_nothing(table):
+    with_times, without = (fit(Auto, ratings=one)[1].rank(np.arange(300), 5) for one in (table, table.iloc[:, :2]))
+    assert with_times.score.tolist() == without.score.tolist()
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 99), st.integers(3, 400), st.sampled_from([0, 0.4]), st.sampled_from([0, 0.2]))
+def test_each_rating_keeps_its_own_weight_under_any_times(seed, days, undated, at_the_end):
+    random, table = np.random.default_rng(seed), fashions()
+    day = np.where(random.random(len(table)) < at_the_end, days, random.integers(days, size=len(table)))
+    times = pd.Series(pd.to_datetime(day, unit="D")).mask(random.random(len(table)) < undated)
+    data, auto = fit(Auto, ratings=table.assign(time=times))
+    signals = auto.ranking.signals
+    says = Timeline.of(data.ratings).trends(auto.feedback, np.ones(len(table), bool)).says
+    expected = auto.feedback.matrix(says)[rows_of(signals.has), signals.order[signals.has.indices]]
+    assert signals.says.tolist() == expected.tolist()
+    assert np.isfinite(auto.rank(np.arange(300), 5).score).all()
 
 
 people, things = st.sampled_from("abcde"), st.sampled_from("uvwxyz")

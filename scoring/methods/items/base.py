@@ -29,6 +29,11 @@ class ItemMethod(Ranker):
     def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """What `predict` gives on data that has no ratings: higher for a likelier pair."""
 
+    @property
+    def most_popular(self) -> np.ndarray:
+        """Every item, in the order for someone of whom nothing is known."""
+        return self.feedback.by_popularity
+
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         """The evidence includes `rating`, the predicted rating, if the data has ratings."""
         lists, grades = self.propose(users, top + SPARE, threads)

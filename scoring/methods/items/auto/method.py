@@ -2,9 +2,11 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
@@ -16,6 +18,7 @@ from scoring.methods.influence.weights import Weights
 from scoring.methods.items.auto.linear import sizes
 from scoring.methods.items.auto.ranking import USERS_AT_ONCE, Ranking
 from scoring.methods.items.auto.rating import Rating
+from scoring.methods.items.auto.timeline import Timeline
 from scoring.methods.items.backers import backers
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.blocks import in_blocks
@@ -47,8 +50,16 @@ class Auto(ItemMethod):
             if rating and feedback.grades.nnz > SIDE_BY_SIDE:
                 context.progress(0, "Learning to predict ratings")
                 rating.result()
-            ranking = Ranking.fit(feedback, friends, context)
+            ranking = Ranking.fit(feedback, Timeline.of(data.ratings), friends, context)
         return cls(feedback, ranking, rating.result() if rating else None, backed)
+
+    @cached_property
+    def most_popular(self) -> np.ndarray:
+        return pd.unique(np.concatenate([self.ranking.signals.order, self.feedback.by_popularity]))
+
+    def report(self) -> dict[str, Any]:
+        timely = "The ratings have times, so lists favour what is popular now and each person’s latest taste."
+        return {"notes": [] if self.ranking.signals.heat is None else [timely]}
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
         # Someone with neither items nor links gets no list: the reader gives them popular items, marked as such.

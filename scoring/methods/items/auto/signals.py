@@ -1,6 +1,6 @@
 """Everything that speaks for or against an item on a person's shortlist."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import lookup
+from scoring.methods.arithmetic import lookup, with_values
 from scoring.methods.items.auto.embedding import embed
 from scoring.methods.items.auto.linear import brevity, ease, reserve, scaled, sizes, unit
+from scoring.methods.items.auto.timeline import Timeline, Trends
 from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
 
@@ -25,6 +26,8 @@ BORROWED = 40
 FLOOR = np.float32(0.003)  # added to a share before its logarithm
 # Below this, two items have little more in common than one busy rater.
 RESEMBLANCE = 0.008
+# With a timeline, popularity counts so many times as much in the first score, which is scaled by this power of heat.
+TRENDING, TIMELY = 10, 0.25
 
 
 class Shortlists(NamedTuple):
@@ -39,7 +42,7 @@ class Shortlists(NamedTuple):
 
 @dataclass(frozen=True)
 class Signals:
-    """Within this class, items are numbered by falling popularity. Only the first of them, the head, are listed."""
+    """Within this class, items are numbered by falling present popularity. Only the first, the head, are listed."""
 
     order: np.ndarray  # each number's position in the catalogue
     has: sparse.csr_array  # people by items, but for those of the tail that have one rater
@@ -56,12 +59,16 @@ class Signals:
     user_facts: np.ndarray  # people by features
     owner: np.ndarray
     hidden: np.ndarray
+    # Only with a timeline.
+    heat: np.ndarray | None = None  # per item of the head: its present popularity over that of all time
+    says: np.ndarray | None = None  # beside `has.data`
 
     @classmethod
     def fit(
         cls,
         feedback: Feedback,
         known: np.ndarray,
+        timeline: Timeline | None,
         friends: sparse.csr_array,
         earlier: np.ndarray | None,
         threads: int,
@@ -73,7 +80,9 @@ class Signals:
         marks.eliminate_zeros()
         counts = np.diff(marks.indptr)
         head = max(int((counts >= FEWEST_RATERS).sum()), min(int((counts > 0).sum()), SMALL_CATALOGUE))
-        order = np.argsort(-counts, kind="stable")[: max(head, np.count_nonzero(counts > 1))].astype(np.int32)
+        trends = timeline.trends(feedback, known) if timeline else None
+        present = trends.popularity.mean(axis=0) if trends else counts
+        order = np.argsort(-present, kind="stable")[: max(head, np.count_nonzero(counts > 1))].astype(np.int32)
         marks = marks[:, order]
         raters, has, praised = marks.T.astype(bool), marks.tocsr().astype(bool), marks[:, :head].tocsr()
         praised.data = praised.data > 1
@@ -81,7 +90,7 @@ class Signals:
         links = friends + friends.T
         user_vectors, item_vectors = embed(has[:, :head], links, earlier, threads, random)
         mean_over_raters = scaled(raters[:head], 1 / popularity[:head])
-        return cls(
+        signals = cls(
             order=order,
             has=has,
             praised=praised,
@@ -113,12 +122,27 @@ class Signals:
             owner=feedback.owner[order[:head]],
             hidden=feedback.hidden[order[:head]],
         )
+        return signals._following(trends, feedback) if trends else signals
+
+    def _following(self, trends: Trends, feedback: Feedback) -> Self:
+        head = self.order[: len(self.owner)]
+        heats = ((trends.popularity[:, head] + 1) / (sizes(self.raters)[: len(head)] + 1)).astype(np.float32)
+        says = feedback.matrix(trends.says)[:, self.order]
+        says.eliminate_zeros()
+        says.sort_indices()
+        return replace(
+            self,
+            item_facts=np.vstack([np.log(heats), self.item_facts]),
+            user_facts=np.column_stack([self.user_facts, np.log(trends.idle + 0.01)]),
+            heat=heats.mean(axis=0),
+            says=says.data,
+        )
 
     def shortlists(self, users: np.ndarray, newcomers: bool) -> Shortlists:
         from scoring.methods.items.kernels import advisers
         from scoring.methods.items.kernels import shortlist as kernel
 
-        profiles = self.has[users].astype(np.float32)
+        profiles = (self.has if self.says is None else with_values(self.has, self.says))[users].astype(np.float32)
         if newcomers:
             profiles = self._borrowed(users, profiles)
         listed, signals, totals, resembles, friends = kernel.shortlists(
@@ -180,9 +204,12 @@ class Signals:
         popularity, n_users = sizes(self.raters), self.has.shape[0]
         rarity, prior = np.log1p(n_users / (popularity + 1)), 0.3 * popularity[: len(self.owner)] / n_users
         graphs = Rows.of(self.raters, bool), Rows.of(self.links), Rows.of(self.friends)
+        timeliness = np.ones_like(prior)
+        if self.heat is not None:
+            prior, timeliness = TRENDING * self.heat * prior, self.heat**TIMELY
         return (
             People(*graphs, rarity, brevity(self.has), reserve(self.links)),
-            Items(Rows.of(self.praised, bool), Rows.of(self.similar), prior, self.owner, self.hidden),
+            Items(Rows.of(self.praised, bool), Rows.of(self.similar), prior, timeliness, self.owner, self.hidden),
         )
 
 

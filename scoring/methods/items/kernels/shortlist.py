@@ -27,6 +27,7 @@ class Items(NamedTuple):
     has: Rows  # people by the items that can be listed: whether they praised it
     similar: Rows
     prior: np.ndarray  # per item that can be listed: its part of the first score
+    timeliness: np.ndarray  # a factor on that score
     owner: np.ndarray
     hidden: np.ndarray
 
@@ -82,7 +83,7 @@ def shortlists(
         for item in met[:count]:
             network = linked * votes[item, advisers.LINKED] + second * votes[item, advisers.SECOND_HOP]
             score = taste * votes[item, advisers.BROAD_TASTE] + network + alike * similar[item] + items.prior[item]
-            keys[np.uint32(size)] = key_of(score, item)
+            keys[np.uint32(size)] = key_of(score * items.timeliness[item], item)
             size += is_met[item] & (not items.hidden[item]) & (items.owner[item] != user)
         shortlist = best(keys[:size], length)
         best_first(shortlist, ECHOED)
