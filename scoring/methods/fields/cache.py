@@ -15,7 +15,7 @@ from scoring.methods import storage
 
 Work = TypeVar("Work")
 # Raise this with any change to the words of a text or to their vectors, so that older work is not reused.
-VERSION = 2
+VERSION = 3
 # Evaluation works on the documents up to some time, which must not push out the work on all of them.
 KEPT_OF_A_KIND = 3
 SAVED_TOGETHER = 1000

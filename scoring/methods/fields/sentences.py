@@ -5,6 +5,8 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy import linalg
 
 from scoring.methods.base import Context
@@ -18,6 +20,8 @@ from scoring.methods.fields.words import prose
 RIDGE = 1.0
 # Near enough in English and in Chinese, and it spares loading the model when every document of the sample is stored.
 BYTES_PER_TOKEN, SPECIAL_TOKENS = 4, 2
+# A sample below this share of the text serves only to estimate the rest, and one so many times smaller does as well.
+SMALL_SAMPLE, SPARING = 0.1, 4
 
 
 @dataclass(frozen=True)
@@ -36,12 +40,13 @@ class Sentences:
         worded = np.flatnonzero(np.diff(space.corpus.starts))
         lots = pd.util.hash_pandas_object(texts.iloc[worded], index=False, hash_key=f"{context.seed % 2**64:016x}")
         _, firsts, places = np.unique(lots, return_index=True, return_inverse=True)
-        sample, spent = [], 0.0
-        for text in map(prose, texts.iloc[worded[firsts]]):
-            if spent >= budget:
-                break
-            sample.append(text)
-            spent += min(len(text.encode()) / BYTES_PER_TOKEN + SPECIAL_TOKENS, MAX_TOKENS)
+        distinct = texts.iloc[worded[firsts]]
+        costs = np.minimum(
+            pc.binary_length(pa.array(distinct)).to_numpy() / BYTES_PER_TOKEN + SPECIAL_TOKENS, MAX_TOKENS
+        )
+        if budget < SMALL_SAMPLE * costs.sum():
+            budget = budget // SPARING
+        sample = [prose(text) for text in distinct.iloc[: np.searchsorted(costs.cumsum(), budget) + 1]]
         store = context.cache and context.cache / f"sentences-{encoder.key}.sqlite3"
         vectors = encoded_once(
             store, sample, encoder.encode, lambda share: context.progress(share, "Reading whole documents")
