@@ -18,6 +18,7 @@ from socialrec.jobs.models import Job
 
 # How long someone who is paging through a replaced run can go on doing so.
 GRACE = timedelta(minutes=15)
+PARTS_KEPT = timedelta(days=7)
 LISTS_PER_DELETE = 5000
 
 
@@ -26,10 +27,12 @@ def cache_folder(dataset_pk: int) -> Path:
 
 
 def prune() -> None:
-    """Delete the runs that were replaced a while ago, and those whose job ended without publishing them."""
+    """Delete the runs that were replaced a while ago or never published, and the parts of old jobs."""
     abandoned = Q(published_at=None) & ~Q(job__in=Job.objects.unfinished())
     for run in Run.objects.filter(abandoned | Q(replaced_at__lt=timezone.now() - GRACE)):
         discard(run)
+    # An hourly schedule on a large dataset makes millions of parts a year. Their job keeps the log and the error.
+    Job.objects.filter(parent__finished_at__lt=timezone.now() - PARTS_KEPT).delete()
 
 
 def discard(run: Run) -> None:

@@ -41,8 +41,8 @@ def _has_died(worker: str) -> bool:
         return False
     try:
         os.kill(int(pid), 0)
-    except OSError:
-        return True
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)  # and not another user's process
     return False
 
 

@@ -6,7 +6,8 @@ from socialrec.datasets.models import Dataset
 from tests.access.addresses import ODD_IDS
 
 
-def test_odd_ids_work_on_every_page_and_endpoint_of_the_real_server(start, site, manager, signed_in):
+def test_odd_ids_work_on_every_page_and_endpoint_of_the_real_server(start, site, manager, signed_in, add_rows):
+    add_rows(Dataset.objects.get(), fields={"name": ["diet", *ODD_IDS]})
     server = start("serve", "--port", 0, "--processes", 1, "--no-worker")
     connection = HTTPConnection(urlsplit(server.url).netloc)
     headers = {
@@ -27,7 +28,7 @@ def test_odd_ids_work_on_every_page_and_endpoint_of_the_real_server(start, site,
 
     faults, tried = [], 0
     for address in site:
-        for parameter in {"person", "friend", "item"} & set(address.arguments):
+        for parameter in {"person", "friend", "item", "field"} & set(address.arguments):
             usual = status(address)
             if usual == 405:
                 continue
@@ -38,5 +39,5 @@ def test_odd_ids_work_on_every_page_and_endpoint_of_the_real_server(start, site,
                     continue  # Nobody has a tie to themselves.
                 if (got := status(address, **{parameter: key})) != wanted or usual >= 400:
                     faults.append(f"{address.name} with {parameter} {key}: {got}, and {usual} with a plain id")
-    assert tried >= 9
+    assert tried >= 12
     assert not faults, "\n".join(faults)

@@ -19,6 +19,7 @@ from scoring.methods.fields.cache import encoded_once
 from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.three_way import ThreeWay, Thresholds
 from scoring.methods.fields.topics import BUILT_IN_WORDS
+from tests.commands import run
 from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields
 
 SENTENCES = ["sushi", "football referee hotel", "dinner cake", "senate", "job " * 100]
@@ -155,6 +156,17 @@ def test_a_model_is_downloaded_once_with_progress(mirror):
     mirror.clear()
     assert (fit("tiny/model").scores == placement.scores).all()
     assert mirror == []
+
+
+def test_the_command_takes_the_mirror_from_the_environment(mirror, tmp_path):
+    (tmp_path / "posts.csv").write_text("id,user,text\np,ann,sushi\n")
+    folders = {"HF_HOME": str(tmp_path / "hub"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+    run(tmp_path, "import", "club", str(tmp_path / "posts.csv"))
+    _, output, _ = run(
+        tmp_path, "score", "club", HF_ENDPOINT=constants.ENDPOINT, SOCIALREC_VECTORS="tiny/model", **folders
+    )
+    assert "Word vectors come from tiny/model" in output
+    assert "/tiny/model/resolve/main/model.safetensors" in mirror
 
 
 def test_a_refused_model_leaves_the_seed_words_after_one_request(mirror):

@@ -117,6 +117,11 @@ def test_parts_store_the_same_lists_as_one_process(chatty, score, settings):
     split = score(chatty, "ties", "afp-ih")
     assert split.job.parts.count() == 3
     assert (split.layout, lists(split)) == (whole.layout, lists(whole))
+    for days, parts in ((6, 3), (8, 0)):
+        Job.objects.filter(pk=split.job_id).update(finished_at=timezone.now() - timedelta(days=days))
+        prune()
+        assert Job.objects.get(pk=split.job_id).parts.count() == parts
+    assert lists(split) == lists(whole)
 
 
 def test_a_replaced_run_is_pruned_with_its_file_after_a_while(chatty, score, django_capture_on_commit_callbacks):

@@ -3,30 +3,14 @@
 import os
 import sqlite3
 import stat
-import subprocess
-import sys
 
 import pytest
 from django.core.management import get_commands
 
 from socialrec.cli import COMMANDS
-from tests.servers import ROOT
+from tests.commands import launch, run
 
 TOKEN = ["token", "site", "--dataset", "club", "--write"]
-
-
-def launch(home, *arguments, python=(), stdout=subprocess.PIPE, **variables):
-    own = ("DATABASE_URL", "REDIS_URL", "DJANGO_SETTINGS_MODULE")
-    env = {name: value for name, value in os.environ.items() if name not in own}
-    env |= {"SOCIALREC_HOME": str(home), "PYTHONPATH": str(ROOT), **variables}
-    command = [sys.executable, *python, "-m", "socialrec", *arguments]
-    return subprocess.Popen(command, env=env, stdout=stdout, stderr=subprocess.PIPE, encoding="utf-8")
-
-
-def run(*arguments, **options):
-    process = launch(*arguments, **options)
-    output, errors = process.communicate()
-    return process.returncode, output, errors
 
 
 @pytest.fixture(scope="module")
@@ -108,3 +92,14 @@ def test_output_is_utf_8_whatever_the_locale(home, tmp_path):
     status, output, errors = run(home, "import", "names", tmp_path / "follows.csv", PYTHONIOENCODING="ascii")
     assert status == 0, errors
     assert "张三" in output
+
+
+def test_a_home_of_the_first_schema_is_migrated_and_gives_the_same_results(tmp_path):
+    (tmp_path / "interactions.csv").write_text("user,to_user,type,count\na,b,chat,5\na,c,chat,1\n")
+    run(tmp_path, "import", "club", str(tmp_path / "interactions.csv"))
+    run(tmp_path, "score", "club", "--method", "count")
+    before = run(tmp_path, "results", "club", "ties")[1]
+    for app in ("scoring", "datasets"):
+        assert "Unapplying" in run(tmp_path, "migrate", app, "0001")[1]
+    assert run(tmp_path, "results", "club", "ties") == (0, before, "Setting up the database\n")
+    assert before.splitlines()[1] == "a,1,b,5"
