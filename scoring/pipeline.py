@@ -16,7 +16,7 @@ from scoring.methods.steps import Step
 from scoring.models import Run, TaskSettings
 from scoring.planning import CannotScore, plan
 from scoring.pruning import prune
-from scoring.runs import RANK_TASK, counts_of, current_runs, fitted
+from scoring.runs import RANK_TASK, counts_of, current_runs, fitted, published_by
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.snapshots import snapshot
 from socialrec.jobs.attempt import Attempt, JobError
@@ -45,8 +45,7 @@ def score(attempt: Attempt) -> dict[str, Any]:
     if skipped:
         # The other methods have been published, but the job has not done all that was asked.
         raise JobError(" ".join(skipped))
-    runs = Run.objects.filter(job=attempt.job, published_at__isnull=False).order_by("pk")
-    return {"runs": list(runs.values("id", "task", "method", "seconds"))}
+    return {"runs": list(published_by(attempt.job).values("id", "task", "method", "seconds"))}
 
 
 def rank_part(attempt: Attempt) -> None:
@@ -77,7 +76,8 @@ def _report(attempt: Attempt, number: int, steps: int, title: str, share: float,
 
 def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, progress: Progress) -> None:
     name, started = "/".join(step), time.perf_counter()
-    published = name in attempt.published  # by an earlier attempt
+    # By an earlier attempt. One that had to go without the task before has no recipe, and is made again.
+    published = published_by(attempt.job).filter(task=step[0], method=step[1]).exclude(recipe="").exists()
     if published and step not in fitter.read_later:
         return
     progress(0, "fitting")

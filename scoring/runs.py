@@ -25,6 +25,10 @@ def current_runs(dataset: Dataset) -> QuerySet[Run]:
     return Run.objects.filter(dataset=dataset, published_at__isnull=False, replaced_at__isnull=True)
 
 
+def published_by(job: Job) -> QuerySet[Run]:
+    return Run.objects.filter(job=job, published_at__isnull=False).order_by("pk")
+
+
 def current_run(dataset: Dataset, task: str, method: str | None = None) -> Run | None:
     """With no method named: the run of the dataset's default, else of the task's first method that has one."""
     found = select(

@@ -256,6 +256,20 @@ def test_a_run_that_went_without_the_task_before_says_so_and_is_never_taken_over
     assert tasks_scored(talkative) == ["fields", "ties", "items"]
 
 
+def test_a_retry_replaces_the_runs_that_went_without_the_task_before(talkative, monkeypatch):
+    with monkeypatch.context() as broken:
+        broken.setattr("scoring.methods.fields.space.open_pretrained", Mock(side_effect=CannotFit("No model.")))
+        job = ran(talkative, task="items")
+    whole = current_run(talkative, "items", "influence")
+    retry(job)
+    run_here(job)
+    assert [current_run(talkative, task, method).notes for task, method in (("ties", "afp-ih"), ("items", "srui"))] == [
+        [],
+        [],
+    ]
+    assert current_run(talkative, "items", "influence") == whole
+
+
 def test_a_new_label_makes_the_runs_that_read_it_stale_and_due(talkative, api, manager):
     tasks_scored(talkative)
     talkative.rescore_hours = 1
