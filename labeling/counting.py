@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from django.db.models import Count, Max, QuerySet
+from django.db.models import BigIntegerField, Count, QuerySet, Sum
 
 from labeling import agreement, consensus
 from labeling.models import FieldVote
@@ -26,8 +26,8 @@ class Counted:
 
     revision: int
     edits: int
-    # Each document's `stored` votes and the `last` of their keys. Within a revision a vote is never changed in place,
-    # and keys only rise, so these two tell whether any has changed.
+    # Each document's `stored` votes and the sum of their `keys`. Within a revision a vote is never changed in place,
+    # but replaced under a new key. The largest key would not do, as keys need not be committed in their order.
     marks: pd.DataFrame
     questions: pd.DataFrame  # `agreement.by_dispute` of the tally
     pairings: pd.DataFrame  # as `agreement.pairings`
@@ -47,8 +47,10 @@ def counted(dataset: Dataset) -> Counted:
         if earlier and earlier.edits == edits:
             return earlier
         votes = FieldVote.objects.of(dataset)
-        by_document = votes.values("document").annotate(stored=Count("*"), last=Max("pk"))
-        marks = read_frame(by_document, ["document", "stored", "last"])
+        by_document = votes.values("document").annotate(
+            stored=Count("*"), keys=Sum("pk", output_field=BigIntegerField())
+        )
+        marks = read_frame(by_document, ["document", "stored", "keys"])
         if earlier and len(changed := _changed(earlier.marks, marks)) <= MOST_RECOUNTED:
             fresh = _add_up(dataset, votes.filter(document__in=changed.tolist()))
             kept = (frame[~_among(frame, changed)] for frame in (earlier.questions, earlier.pairings))

@@ -18,6 +18,7 @@ from labeling.models import Ballot, FieldVote, TieScore
 from labeling.votes import decide
 from socialrec.datasets.documents import find_document
 from socialrec.datasets.models import Dataset
+from socialrec.datasets.revisions import note_rows
 
 
 @given(arrays(int, st.tuples(st.integers(2, 6), st.integers(1, 12)), elements=st.integers(-1, 2), fill=st.nothing()))
@@ -185,3 +186,17 @@ def test_a_count_that_is_kept_up_equals_a_fresh_one(make_campaign, join, vote, a
         dataset.refresh_from_db()
 
     check()
+
+
+def test_a_vote_that_is_committed_late_under_an_earlier_key_is_counted(make_dataset):
+    dataset = make_dataset(posts={"id": ["p"], "user": "ann", "text": "Noodles"})
+
+    def commit(key, voter, region):
+        FieldVote.objects.filter(voter=voter).delete()
+        FieldVote.objects.create(pk=key, dataset=dataset, document="p", voter=voter, field="diet", region=region)
+        note_rows(dataset, "field_votes", 0)
+        return counting.counted(dataset).questions["region"].item()
+
+    commit(2**31 - 9, "kim", "negative")
+    assert commit(2**31 - 1, "lee", "positive") == ""
+    assert commit(2**31 - 5, "kim", "positive") == "positive"
