@@ -209,6 +209,12 @@ def test_half_a_pair_is_refused(tmp_path):
         read_pairs(tmp_path / "pairs.csv")
 
 
-def test_colons_within_ids_are_no_separator(load, stored):
-    load({"follows.csv": "user::1,user::2\nuser::2,user::3\n"}, "--no-header")
+@pytest.mark.parametrize("mark", [",", " "])
+def test_colons_within_ids_are_no_separator(load, stored, mark):
+    load({"follows.csv": f"user::1{mark}user::2\nuser::2{mark}user::3\n"}, "--no-header")
     assert stored("follows", "user friend") == [("user::1", "user::2"), ("user::2", "user::3")]
+
+
+def test_cells_between_double_colons_hold_anything_else(load, stored):
+    load({"items.dat": 'id::name::category\na@b.org::"Great" Race, The (1965)::Comedy|Drama\n'})
+    assert stored("items", "id name category") == [("a@b.org", '"Great" Race, The (1965)', "Comedy|Drama")]

@@ -175,3 +175,12 @@ def test_yelp_in_either_form(load, stored, users, business, review):
     assert stored("friendships", "user friend") == [("-u", "v"), ("-u", "w")]
     assert stored("items", "id category hidden") == [("b", "Food|Bars", True)]
     assert stored("ratings", "rating time helpful_votes total_votes") == [(4, utc(2014, 1, 31), 2, 3)]
+
+
+def test_movielens(load, stored):
+    movies = "1::Toy Story (1995)::Animation|Comedy\n11::American President, The (1995)::Comedy|Drama\n"
+    load({"movies.dat": movies, "ratings.dat": "7::11::4::978300760\n"})
+    assert stored("items", "id name category")[1] == ("11", "American President, The (1995)", "Comedy|Drama")
+    assert stored("ratings", "user item rating") == [("7", "11", 4)]
+    load({"movies.csv": "movieId,title,genres\n1,Toy Story (1995),Animation|Comedy\n"}, name="newer")
+    assert stored("items", "id name category", "newer") == [("1", "Toy Story (1995)", "Animation|Comedy")]

@@ -18,7 +18,7 @@ from socialrec.datasets.importing.report import Fault
 
 SPACES = " "
 # As in MovieLens, whose cells are never quoted.
-COLONS, WITH_COLONS = "::", re.compile(r"[\w-]+::([\w-]+$|[^,;|\t]*::)")
+COLONS, WITH_COLONS = "::", re.compile(r"\d+::|[^\s,;|:]+::[^\s,;|:]+(::|$)")
 DELIMITERS = [",", "\t", ";", "|"]
 SNIFFED_CHARACTERS = 200  # of each line
 
@@ -38,9 +38,11 @@ class DelimitedSheet(GridSheet):
         """The one that splits a line into the most names that we know, or else the one that fits the data best."""
         known = {
             delimiter: max((count_known(line.split(delimiter)) for line in self._first_lines), default=0)
-            for delimiter in DELIMITERS
+            for delimiter in [*DELIMITERS, COLONS]
         }
-        best = max(DELIMITERS, key=known.__getitem__)
+        if known[COLONS] == 1:  # an id such as `user::1`
+            del known[COLONS]
+        best = max(known, key=known.__getitem__)
         delimiter = best if known[best] > min(known.values()) else self._sniff(single_column=known[best] > 0)
         self.likely_decimal_mark = "," if delimiter == ";" else "."
         return delimiter

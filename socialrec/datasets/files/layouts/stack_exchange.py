@@ -9,7 +9,8 @@ from socialrec.datasets.files.layouts.base import Layout, Parts, Surroundings, p
 from socialrec.datasets.files.sheets import Sheet
 
 QUESTION, ANSWER = "1", "2"
-BLOCK_TAG = re.compile(r"<(?:/?(?:p|li|div|pre|blockquote|h\d|tr|td)|br|hr)\b[^<>]*>")
+BLOCK_TAG = re.compile(r"<(?:/?(?:p|li|div|pre|blockquote|h\d|tr)|br|hr)\b[^<>]*>")
+CELL_END = re.compile(r"</t[dh]>\s*")
 TAG = re.compile(r"<[^<>]*>")
 AUTHORLESS = "Stack Exchange: posts and comments whose author's account was deleted are left out, as are tag wikis."
 
@@ -64,7 +65,7 @@ def _authors_and_questions(posts: Sheet) -> pd.DataFrame:
 
 
 def _without_html(body: str) -> str:
-    text = html.unescape(TAG.sub("", BLOCK_TAG.sub("\n", body)))
+    text = html.unescape(TAG.sub("", BLOCK_TAG.sub("\n", CELL_END.sub(" ", body))))
     return "\n".join(filter(None, map(str.strip, text.splitlines())))
 
 
