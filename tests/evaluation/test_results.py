@@ -40,6 +40,17 @@ def test_without_scores_ties_are_measured_on_later_interactions():
     assert 0.5 < figures(result, "order", "ndcg")["count"] < 1
 
 
+@pytest.mark.parametrize(
+    ("scorers", "timed", "held_out"), [(9, True, "interactions"), (9, False, "scores"), (10, True, "scores")]
+)
+def test_too_few_scorers_for_a_verdict_give_way_to_later_interactions(scorers, timed, held_out):
+    tables = generate(60, only=["users", "friendships", "interactions"]).tables
+    people = tables["users"]["id"]
+    scores = [{"user": one, "friend": people[50 + n], "score": n} for one in people[:scorers] for n in (1, 2)]
+    interactions = tables["interactions"].drop(columns=[] if timed else "time")
+    assert held_out in result_of("ties", **tables | {"interactions": interactions, "tie_scores": scores}).held_out
+
+
 def test_the_neighbour_sweep_passes_through_the_default(generated_tables):
     result = result_of("items", **{kind: generated_tables[kind] for kind in ("ratings", "friendships")})
     sweep, plain = figures(result, "neighbours", "rmse"), figures(result, "ratings", "rmse")

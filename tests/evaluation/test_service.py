@@ -67,7 +67,7 @@ def test_what_cannot_be_evaluated_says_why(make_dataset, signed_in, api, manager
     assertContains(client.post("/datasets/town/evaluation/items/start/", follow=True), "Import ratings")
     client.post(f"{PAGE}start/")
     work()
-    assertContains(client.get(PAGE), "Collect friend scores from 5 people or more")
+    assertContains(client.get(PAGE), "Collect friend scores from 10 people or more")
     update_params(dataset, "ties", weights=[1, 1, 1])
     client.post(f"{PAGE}start/")
     work()

@@ -90,12 +90,12 @@ class Bench:
     def _recalibrate(self, calibration: Calibration, training: Community, context: Context) -> None:
         settings = self.settings[self.task.name]
         settings |= calibration.published
+        self.notes.append("Calibration was redone in each turn, without the held-out labels.")
         try:
             found = calibration.search(self._fit((self.task.name, calibration.method), training, context), training)
             settings |= zip(calibration.names, found, strict=True)
-            self.notes.append("Calibration was redone in each turn, without the held-out labels.")
         except CannotFit:
-            self.notes.append("Too few labels were left to redo calibration, so the paper’s values stand in.")
+            self.notes.append("Where that left too few labels, the paper’s values stand in.")
 
     def _fit(self, step: Step, training: Community, context: Context, **changes: Any) -> Any:
         upstream = {}

@@ -1,4 +1,4 @@
-"""Tie strength: people's own scores, held out by person. Without any, whom they go on to interact with."""
+"""Tie strength: people's own scores, held out by person. With too few, whom they go on to interact with."""
 
 import numpy as np
 import pandas as pd
@@ -6,7 +6,7 @@ import pandas as pd
 from scoring.methods.base import Ranker
 from scoring.methods.evaluation.bench import Bench, CannotEvaluate
 from scoring.methods.evaluation.bootstrap import Resamples
-from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
+from scoring.methods.evaluation.comparison import FEWEST_TO_WIN, Comparison
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import cutting_time, fold_count, sampled, until
 from scoring.methods.metrics import f1_at, ndcg, paper_ndcg
@@ -17,19 +17,13 @@ TOP = 10
 LENGTHS = (1, 3, 5, 10, 15, 20, 30, 40, 50)
 # Each brings all their friends, and is measured at every length.
 MOST_PEOPLE = 2000
-ADVICE = f"Collect friend scores from {FEWEST_TO_MEASURE} people or more, or import interactions with times."
+ADVICE = f"Collect friend scores from {FEWEST_TO_WIN} people or more, or import interactions with times."
 
 Answers = dict[str, pd.DataFrame]  # by method: `user`, `friend`, `grade` and `score`
 
 
 def evaluate(bench: Bench) -> Result:
-    asked = _rankable(bench.data.tie_scores.rename(columns={"score": "grade"}), bench)
-    if (scorers := asked["user"].nunique()) >= FEWEST_TO_MEASURE:
-        answers = bench.cross_validate("tie_scores", "user", asked, _scored)
-        sentence = f"The friend scores of {scorers:,} people are held out in {fold_count(bench.data)} turns."
-    else:
-        asked, answers, sentence = _against_later_interactions(bench)
-
+    asked, answers, sentence = _best_evidence(bench)
     resamples, longest = Resamples(asked["user"], bench.random), asked.groupby("user").size().max()
     about = "How well each person’s friends are ordered. The paper’s NDCG only reorders the true top n, which flatters."
     comparison = Comparison("order", "The order of friends", f"{about} Measured on {len(resamples):,} people.")
@@ -46,6 +40,18 @@ def evaluate(bench: Bench) -> Result:
     return bench.result(verdict, sentence, [comparison, curves])
 
 
+def _best_evidence(bench: Bench) -> tuple[pd.DataFrame, Answers, str]:
+    """Friend scores, unless they are too few for a verdict and later interactions can stand in."""
+    asked = _rankable(bench.data.tie_scores.rename(columns={"score": "grade"}), bench)
+    if (scorers := asked["user"].nunique()) < FEWEST_TO_WIN:
+        try:
+            return _against_later_interactions(bench)
+        except CannotEvaluate:
+            bench.require(asked["user"], ADVICE)
+    answers = bench.cross_validate("tie_scores", "user", asked, _scored)
+    return asked, answers, f"The friend scores of {scorers:,} people are held out in {fold_count(bench.data)} turns."
+
+
 def _against_later_interactions(bench: Bench) -> tuple[pd.DataFrame, Answers, str]:
     interactions = bench.data.interactions
     if not (moment := cutting_time(interactions["time"])):
@@ -58,7 +64,9 @@ def _against_later_interactions(bench: Bench) -> tuple[pd.DataFrame, Answers, st
     # NDCG's gain is 2^grade - 1, so this grade makes it the count.
     asked = _rankable(pd.DataFrame({"user": people[rows], "friend": friends, "grade": np.log2(1 + counts)}), bench)
     bench.require(asked["user"], ADVICE)
-    bench.notes.append("Later interactions only stand in for closeness. Friend scores would measure it.")
+    bench.notes.append(
+        f"Later interactions only stand in for closeness. {FEWEST_TO_WIN} people’s friend scores would measure it."
+    )
     answers = {name: _scored(method, asked) for name, method in bench.fits(training)}
     return asked, answers, f"The {later.sum():,} interactions after {moment:%Y-%m-%d %H:%M} are held out."
 
