@@ -8,7 +8,7 @@ from django import forms
 
 from labeling.models import FieldVote
 from recommendations.fields.summaries import split_seeds
-from socialrec.datasets.documents import field_names
+from socialrec.datasets.documents import DEFAULT_FIELDS
 from socialrec.datasets.models import ID_LENGTH, Dataset, Field
 from socialrec.datasets.writing import changing
 
@@ -24,15 +24,22 @@ class FieldForm(forms.Form):
         widget=forms.Textarea({"rows": 5}),
         help_text="Words typical of the field, between spaces or commas. Ten or more in each language work best.",
     )
+    alone = forms.BooleanField(
+        label="Drop the six default fields",
+        required=False,
+        help_text="They suit everyday life, and few special topics.",
+    )
 
     def __init__(self, dataset: Dataset, old_name: str | None, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.dataset, self.old_name = dataset, old_name
+        if old_name or Field.objects.of(dataset).exists():
+            del self.fields["alone"]
 
     def save(self) -> None:
         """Raises `ValidationError` if the name is taken, which is sure only under the dataset's lock."""
         name, seeds = self.cleaned_data["name"], " ".join(split_seeds(self.cleaned_data["seeds"]))
-        with _own_fields(self.dataset) as names:
+        with _own_fields(self.dataset, keep_defaults=not self.cleaned_data.get("alone")) as names:
             if name != self.old_name and name.casefold() in {other.casefold() for other in names - {self.old_name}}:
                 raise forms.ValidationError({"name": "There is a field of this name already."})
             Field.objects.of(self.dataset).filter(name=self.old_name).delete()
@@ -51,10 +58,10 @@ def votes_on(dataset: Dataset, name: str) -> int:
 
 
 @contextmanager
-def _own_fields(dataset: Dataset) -> Iterator[set[str]]:
+def _own_fields(dataset: Dataset, keep_defaults: bool = True) -> Iterator[set[str]]:
     """A change to the fields, with their names. The default six get rows first, or the first row would oust them."""
     with changing(dataset):
-        names = field_names(dataset)
-        if not Field.objects.of(dataset).exists():
-            Field.objects.bulk_create(Field(dataset=dataset, name=name) for name in names)
-        yield set(names)
+        own = Field.objects.of(dataset)
+        if keep_defaults and not own.exists():
+            Field.objects.bulk_create(Field(dataset=dataset, name=name) for name in DEFAULT_FIELDS)
+        yield set(own.values_list("name", flat=True))

@@ -70,14 +70,15 @@ def remove(request: DatasetRequest, dataset: Dataset, field: str) -> HttpRespons
 
 
 def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None]) -> ValidationError | None:
-    """Make the change and refresh the fields' results, if they have any. Returns the refusal, if there is one."""
+    """Make the change and score the fields again, if they have been scored. Returns the refusal, if there is one."""
     try:
         change()
     except DatasetBusy as busy:
         return ValidationError(str(busy))
     except ValidationError as refusal:
         return refusal
-    if current_run(dataset, TASK.name):
+    # A job that is under way has read the old fields.
+    if current_run(dataset, TASK.name) or _scoring_job(dataset):
         with suppress(CannotScore):  # the documents have gone since
             start_scoring(dataset, request.user, TASK.name)
     return None
@@ -89,6 +90,10 @@ def _tell_of_votes(request: DatasetRequest, dataset: Dataset, retired: str | Non
             messages.warning(request, f"The earlier votes on “{name}”, {votes:,} in all, {fate}.")
 
 
+def _scoring_job(dataset: Dataset) -> Job | None:
+    return Job.objects.of(dataset).filter(task=SCORE_TASK).unfinished().last()
+
+
 def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any]:
     method = request.GET.get("method")
     scored = set(current_runs(dataset).filter(task=TASK.name).values_list("method", flat=True))
@@ -97,5 +102,5 @@ def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any
         "run": current_run(dataset, TASK.name, method if method in scored else None),
         "methods": [entry for entry in TASK.entries if entry.name in scored],
         "needs": TASK.needs(dataset.counts),
-        "job": Job.objects.of(dataset).filter(task=SCORE_TASK).unfinished().last(),
+        "job": _scoring_job(dataset),
     }

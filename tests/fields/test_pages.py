@@ -3,11 +3,12 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.consensus import label_frame
-from scoring.runs import update_params
+from scoring.runs import SCORE_TASK, update_params
 from socialrec.datasets.documents import DEFAULT_FIELDS, field_names
 from socialrec.datasets.models import Field, Post
 from socialrec.datasets.writing import changing
 from socialrec.jobs.models import Job
+from socialrec.jobs.queue import create
 from socialrec.jobs.waiting import run_here
 from tests.browser import assert_accessible
 from tests.fields.models import posts
@@ -94,6 +95,20 @@ def test_a_new_field_joins_the_default_six_and_is_scored(name, dataset, score, s
     run_here(Job.objects.unfinished().get())
     assert [row["id"] for row in client.get(url("field", name)).context["page"].rows] == ["00004"]
     assert "dinner &lt;b&gt;cake" in client.get(url("field", "diet")).text
+
+
+def test_a_first_field_can_replace_the_default_six_but_never_ones_own(dataset, signed_in, manager):
+    client, url = signed_in(manager), reverse("field-add", args=[dataset.name])
+    for name in ("work", "tyres"):
+        client.post(url, {"name": name, "alone": "on"})
+    dataset.refresh_from_db()
+    assert field_names(dataset) == ["tyres", "work"]
+
+
+def test_a_field_saved_during_the_first_run_is_scored_after_it(dataset, signed_in, manager):
+    create(SCORE_TASK, dataset, "Score", {}, status="running")
+    signed_in(manager).post(reverse("field-add", args=[dataset.name]), {"name": "tyres"})
+    assert Job.objects.get(status="queued").params["task"] == "fields"
 
 
 def test_a_name_cannot_be_taken_twice(dataset, signed_in, manager):
