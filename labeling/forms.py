@@ -43,6 +43,7 @@ class NewVoterForm(forms.ModelForm):
         model = User
         fields = ["username"]
         labels = {"username": _("Choose a name")}
+        widgets = {"username": forms.TextInput({"autofocus": True, "autocapitalize": "none"})}
         help_texts = {"username": _("Your votes are signed with it. No spaces.")}
 
     def __init__(self, dataset: Dataset, *args: Any) -> None:

@@ -21,7 +21,15 @@ def score_links(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     page = page_of(ScoreLink.objects.filter(dataset=dataset).select_related("person"), request, size=12)
     scores = TieScore.objects.of(dataset).filter(user__in=[link.person_id for link in page.rows])
     scored = dict(scores.values_list("user").annotate(Count("pk")))
-    rows = [(link, links.score_address(request, link), scored.get(link.person_id, 0)) for link in page.rows]
+    rows = [
+        (
+            link,
+            links.score_address(request, link),
+            scored.get(link.person_id, 0),
+            friends.friends_of(dataset, link.person).count(),
+        )
+        for link in page.rows
+    ]
     context = {"dataset": dataset, "form": form, "page": page, "rows": rows, "address": links.address_of(request, "/")}
     return render(request, "labeling/score_links.html", context)
 

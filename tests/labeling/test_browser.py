@@ -178,3 +178,11 @@ def test_a_person_scores_their_friends_and_resumes_on_a_phone(open_page, make_da
     page.get_by_role("radio", name="4", exact=True).click()
     expect(page.get_by_role("heading", name="This link does not work")).to_be_visible()
     console_errors.clear()
+
+
+def test_the_fields_stay_in_sight_beside_a_long_document(open_page, make_dataset, make_campaign, manager):
+    campaign = make_campaign(dataset=make_dataset(posts=[{"id": "p", "user": "ann", "text": "A line\n" * 300}]))
+    page = open_page(manager, viewport=NARROW)
+    page.goto(f"/datasets/town/labeling/{campaign.pk}/vote/")
+    expect(page.locator(".field-choice").first).to_be_in_viewport(ratio=1)
+    assert_accessible(page)
