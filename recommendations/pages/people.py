@@ -4,6 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from recommendations.lists import LISTS
+from recommendations.pages.connected import best_connected
 from recommendations.pages.panels import panel
 from recommendations.pages.search import search
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
@@ -16,7 +17,9 @@ PAGE_ROWS = 25
 @dataset_page(Role.READER)
 def people(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     found = search(Person.objects.of(dataset).defer("profile"), request, "name", "key")
-    return render(request, "pages/people.html", {"dataset": dataset, **found})
+    is_browsing = not found["query"] and found["page"].number == 1 and found["page"].has_next
+    connected = best_connected(dataset) if is_browsing else []
+    return render(request, "pages/people.html", {"dataset": dataset, "connected": connected, **found})
 
 
 @dataset_page(Role.READER)

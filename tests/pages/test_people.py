@@ -68,3 +68,11 @@ def test_only_managers_see_a_profile_and_a_name_stays_text(circle, signed_in, ma
     assertNotContains(page, "a private hobby")
     assertNotContains(page, "<b>Ann")
     assertContains(page, "&lt;b&gt;Ann")
+
+
+def test_a_long_directory_begins_with_those_who_have_the_most_friends(circle, add_rows, score, signed_in, reader):
+    add_rows(circle, interactions={"user": "f30", "to_user": ["f28", "f29"], "type": "like"})
+    score(circle, "ties", "count")
+    client = signed_in(reader)
+    assert [person.key for person in client.get(PEOPLE).context["connected"][:2]] == ["ann", "f30"]
+    assert client.get(PEOPLE, {"q": "f"}).context["connected"] == []
