@@ -19,3 +19,8 @@ def positive(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**31:
         raise ArgumentTypeError(f"{text!r} is not a whole number from 1 up")
     return int(text)
+
+
+def task_name(text: str) -> str:
+    """The pages and the lists call the task `ties` by what it gives."""
+    return "ties" if text == "friends" else text

@@ -7,7 +7,7 @@ from recommendations.results import results
 from scoring.methods.registry import TASKS
 from scoring.runs import require_run
 from socialrec.datasets.files.writing import csv_pieces
-from socialrec.management.arguments import named_dataset, positive
+from socialrec.management.arguments import named_dataset, positive, task_name
 
 
 class Command(BaseCommand):
@@ -15,7 +15,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the dataset")
-        parser.add_argument("task", choices=list(TASKS))
+        parser.add_argument("task", type=task_name, choices=list(TASKS))
         parser.add_argument("--method", help="by default, the dataset's default")
         parser.add_argument("--top", type=positive, default=10, help="rows per person or category (default: 10)")
 

@@ -8,7 +8,7 @@ from scoring.evaluation import display
 from scoring.evaluation.records import EVALUATE_TASK, evaluation_title, tasks_to_evaluate
 from scoring.methods.registry import TASKS
 from socialrec.jobs.waiting import run_and_wait
-from socialrec.management.arguments import named_dataset, positive
+from socialrec.management.arguments import named_dataset, positive, task_name
 
 
 class Command(BaseCommand):
@@ -16,7 +16,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the dataset")
-        parser.add_argument("--task", choices=list(TASKS), help="by default, each that the data supports")
+        parser.add_argument(
+            "--task", type=task_name, choices=list(TASKS), help="by default, each that the data supports"
+        )
         parser.add_argument("--seed", type=positive, default=0, help="another seed for the splits and the fits")
         parser.add_argument("--csv", action="store_true", help="print every figure as CSV, the curves included")
 

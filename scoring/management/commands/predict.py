@@ -9,7 +9,7 @@ from scoring.predicting import predict
 from scoring.runs import require_run
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.files.writing import csv_pieces
-from socialrec.management.arguments import named_dataset
+from socialrec.management.arguments import named_dataset, task_name
 
 
 class Command(BaseCommand):
@@ -17,7 +17,7 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the dataset")
-        parser.add_argument("task", choices=RANKING_TASKS)
+        parser.add_argument("task", type=task_name, choices=RANKING_TASKS)
         parser.add_argument("pairs", metavar="PAIRS.csv", type=Path, help="a table with the columns user and candidate")
         parser.add_argument("--method", help="by default, the dataset's default")
 

@@ -3,11 +3,10 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from scoring.methods.registry import TASKS
-from scoring.models import Run
 from scoring.planning import plan
-from scoring.runs import SCORE_TASK, counts_of, scoring_title
+from scoring.runs import SCORE_TASK, counts_of, published_by, scoring_title
 from socialrec.jobs.waiting import run_and_wait
-from socialrec.management.arguments import named_dataset, positive
+from socialrec.management.arguments import named_dataset, positive, task_name
 
 
 class Command(BaseCommand):
@@ -15,7 +14,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the dataset")
-        parser.add_argument("--task", choices=list(TASKS), help="only this task, and what it depends on")
+        parser.add_argument(
+            "--task", type=task_name, choices=list(TASKS), help="only this task, and what it depends on"
+        )
         methods = "; ".join(f"{task.name}: {', '.join(task.methods)}" for task in TASKS.values())
         parser.add_argument("--method", help=f"only this method ({methods})")
         parser.add_argument("--seed", type=positive, default=0, help="another seed for the random parts")
@@ -24,5 +25,5 @@ class Command(BaseCommand):
         dataset = named_dataset(name)
         plan(counts_of(dataset), task, method, set())  # A request that cannot be met leaves no failed job behind.
         job = run_and_wait(SCORE_TASK, dataset, scoring_title(task), {"task": task, "method": method, "seed": seed})
-        for run in Run.objects.filter(job=job, published_at__isnull=False).order_by("pk"):
+        for run in published_by(job):
             self.stdout.write(" ".join([f"Scored {run} in {run.seconds:.1f} s.", *run.notes]))

@@ -6,7 +6,7 @@ const axis = { automargin: true, fixedrange: true, gridcolor: colour("line"), ze
 const template = {
   layout: {
     font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: colour("muted") },
-    colorway: ["pine", "amber", "rose", "blue", "violet", "muted", "moss"].map((name) => colour(name)),
+    colorway: ["pine", "amber", "rose", "blue", "violet", "stone", "moss"].map((name) => colour(name)),
     paper_bgcolor: "transparent",
     plot_bgcolor: "transparent",
     margin: { t: 12, r: 12, b: 12, l: 12 },
