@@ -81,7 +81,8 @@ def read(path: Path) -> pd.DataFrame:
 
 def hold_out(site: Site, tables: Tables) -> Trial:
     ratings = tables["ratings"].drop_duplicates(["user", "item"], keep="last").sample(frac=1, random_state=0)
-    ratings = ratings.astype({"user": "str", "item": "str"})
+    # With times, `auto` would look for what comes next, and not for a random fifth.
+    ratings = ratings.astype({"user": "str", "item": "str"}).drop(columns="time", errors="ignore")
     held_out, given = ratings.iloc[: len(ratings) // 5], ratings.iloc[len(ratings) // 5 :]
     folder, pairs = site.write("trial", tables | {"ratings": given}), site.folder / "pairs.csv"
     held_out[["user", "item"]].set_axis(["user", "candidate"], axis=1).to_csv(pairs, index=False)
@@ -127,6 +128,7 @@ def scale(shrink: int) -> None:
         report("Score items by auto", site.run("score", "large", "--task", "items", "--method", "auto"))
         report("Score items by SRUI", site.run("score", "large", "--task", "items", "--method", "srui"))
         report("Score influence", site.run("score", "large", "--task", "influence"))
+        report("Score everything", site.run("score", "large"))
         report_addresses(site, "large")
 
 
