@@ -9,7 +9,7 @@ import numpy as np
 from recommendations.records import Record, pairs
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.feedback import MIDDLE
-from scoring.methods.items.suggestions import liked_by, similar_items
+from scoring.methods.items.suggestions import liked_by, likely_after
 from scoring.models import Run
 from scoring.packing import Entry
 from scoring.runs import fitted
@@ -52,7 +52,7 @@ class Fallback:
         best = np.lexsort((items, -grades))
         sources = items[best][((grades >= MIDDLE) & (items >= 0))[best]]
         if len(sources):
-            found = similar_items(self.feedback, sources)
+            found = likely_after(self.feedback, sources)
             for row, entry in self._entries(person, found.item):
                 entry.score = float(found.score[row])
                 entry.evidence = {**entry.evidence, "resembles": (int(self.fit.items.keys(found.source[row])),)}

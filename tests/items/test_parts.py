@@ -11,7 +11,7 @@ from scoring.methods.items.auto.perceptron import Perceptron
 from scoring.methods.items.blocks import Rows
 from scoring.methods.items.kernels.least_squares import solve_rows
 from scoring.methods.items.kernels.selection import best_first, key_of, position_of
-from scoring.methods.items.suggestions import similar_items
+from scoring.methods.items.suggestions import likely_after, similar_items
 from scoring.methods.items.user_cf import UserCf
 from tests.items.tables import fit, listed, ratings
 
@@ -64,3 +64,16 @@ def test_similar_items_are_ordered_by_a_shrunk_cosine():
     found = similar_items(method.feedback, np.array([1]))
     assert found.item.tolist() == [2, 3]
     assert found.score == pytest.approx([2 / (2 + 5), 1 / (2**0.5 + 5)])
+
+
+def test_a_rare_twin_is_the_most_similar_but_a_common_companion_the_likeliest():
+    rows = [(f"u{n}", item) for item, people in (("a", 6), ("common", 200), ("twin", 3)) for n in range(people)]
+    _, method = fit(UserCf, ratings=ratings(*rows))
+    assert similar_items(method.feedback, np.array([0])).item.tolist() == [2, 1]
+    assert likely_after(method.feedback, np.array([0])).item.tolist() == [1, 2]
+
+
+def test_an_item_met_once_in_a_sample_of_fans_is_not_scaled_up(monkeypatch):
+    monkeypatch.setattr("scoring.methods.items.suggestions.ENTRIES_FOR_AN_ITEM", 20)
+    _, method = fit(UserCf, ratings=ratings(*((f"u{n}", item) for n in range(100) for item in ("hit", f"own{n}"))))
+    assert similar_items(method.feedback, np.array([0])).score == pytest.approx(1 / (100**0.5 + 5))

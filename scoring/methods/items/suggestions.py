@@ -11,7 +11,7 @@ from scoring.methods.lists import merits, places
 # These bound the time of one request, however popular the items are.
 MOST_SOURCES = 20
 MOST_PEOPLE = 200
-MOST_ENTRIES = 100_000
+ENTRIES_FOR_AN_ITEM, ENTRIES_FOR_A_LIST = 100_000, 20_000
 # Added to the denominator of the cosine, so that one shared rater does not make two rare items twins.
 SHRINKAGE = 5
 
@@ -27,19 +27,33 @@ class Suggestions(NamedTuple):
 
 def similar_items(feedback: Feedback, items: np.ndarray) -> Suggestions:
     """By the sum over `items` of: people who liked both / (sqrt(people with one * people with the other) + 5)."""
+    return _summed(feedback, *_similarities(feedback, items, ENTRIES_FOR_AN_ITEM))
+
+
+def likely_after(feedback: Feedback, items: np.ndarray) -> Suggestions:
+    """By that sum times the root of the item's popularity. The most similar items are rare, and seldom taken."""
+    other, similarity, source = _similarities(feedback, items, ENTRIES_FOR_A_LIST)
+    return _summed(feedback, other, similarity * np.sqrt(feedback.popularity[other]), source)
+
+
+def _similarities(
+    feedback: Feedback, items: np.ndarray, most_entries: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Other items in ascending order, each with its similarity to one of `items`, and that one."""
     items = items[:MOST_SOURCES]
     source, fans = _praised(feedback.raters, items)
     # Of a much-liked item's fans, an even sample stands for all.
     reach = np.bincount(source, feedback.grades.indptr[fans + 1] - feedback.grades.indptr[fans], len(items))
-    step = (reach * len(items) // MOST_ENTRIES + 1).astype(int)
+    step = (reach * len(items) // most_entries + 1).astype(int)
     sampled = places(source) % step[source] == 0
     fan, other = _praised(feedback.praise, fans[sampled])
     pairs, both = np.unique(other.astype(np.int64) * MOST_SOURCES + source[sampled][fan], return_counts=True)
     other, source = np.divmod(pairs, MOST_SOURCES)
     spread = np.sqrt(feedback.popularity[items[source]].astype(float) * feedback.popularity[other])
-    similarity = np.minimum(both * step[source], spread) / (spread + SHRINKAGE)
+    # Of many rare items, some are met once by chance. Scaled up, those would pass for twins.
+    similarity = np.minimum(1 + (both - 1) * step[source], spread) / (spread + SHRINKAGE)
     new = ~np.isin(other, items)
-    return _summed(feedback, other[new], similarity[new], items[source[new]])
+    return other[new], similarity[new], items[source[new]]
 
 
 def liked_by(feedback: Feedback, people: np.ndarray) -> Suggestions:
