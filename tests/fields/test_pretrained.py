@@ -180,3 +180,12 @@ def test_an_unreachable_hub_leaves_the_seed_words(use_hub):
         deaf.bind(("127.0.0.1", 0))
         use_hub(deaf.getsockname()[1])
         assert fit("tiny/model").report()["vectors"] == "seeds"
+
+
+def test_a_store_that_is_deleted_while_texts_are_encoded_costs_nothing(tmp_path):
+    def encode(batch):
+        shutil.rmtree(tmp_path / "cache", ignore_errors=True)
+        return np.array(batch, float)[:, None]
+
+    vectors = encoded_once(tmp_path / "cache" / "store.sqlite3", [str(number) for number in range(1500)], encode)
+    assert vectors[:, 0].tolist() == list(range(1500))

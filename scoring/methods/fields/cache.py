@@ -74,7 +74,7 @@ def encoded_once(
             if missing := [text for text, key in keys.items() if key not in found]:
                 encoded = encode(missing).astype(np.float16)
                 new = {keys[text]: vector.tobytes() for text, vector in zip(missing, encoded, strict=True)}
-                with store:
+                with suppress(sqlite3.OperationalError), store:  # an erasure deletes the store, even in use
                     store.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", new.items())
                 found |= new
             vectors += [found[keys[text]] for text in batch]
