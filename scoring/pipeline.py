@@ -77,7 +77,8 @@ def _report(attempt: Attempt, number: int, steps: int, title: str, share: float,
 def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, progress: Progress) -> None:
     name, started = "/".join(step), time.perf_counter()
     # By an earlier attempt. One that had to go without the task before has no recipe, and is made again.
-    published = published_by(attempt.job).filter(task=step[0], method=step[1]).exclude(recipe="").exists()
+    whole_runs = published_by(attempt.job).filter(task=step[0], method=step[1]).exclude(recipe="")
+    published = name in attempt.published and whole_runs.exists()
     if published and step not in fitter.read_later:
         return
     progress(0, "fitting")

@@ -12,7 +12,7 @@ from scoring.models import Run, TaskSettings
 from scoring.planning import NotScored, check_method, plan
 from scoring.sql import decoded, select
 from socialrec.datasets.models import Dataset
-from socialrec.jobs.models import Job
+from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
 
 if TYPE_CHECKING:
@@ -88,11 +88,15 @@ def default_method(dataset: Dataset, task: str) -> str:
     return chosen or TASKS[task].entries[0].name
 
 
+def scoring_jobs(dataset: Dataset) -> JobQuerySet:
+    return Job.objects.of(dataset).filter(task=SCORE_TASK)
+
+
 def start_scoring(dataset: Dataset, account: Any, task: str | None = None, method: str | None = None) -> Job:
     """Queue a job, unless the same one is waiting already. Raises `CannotScore` if there is nothing to do."""
     plan(counts_of(dataset), task, method, set())
     params = {"task": task, "method": method}
-    waiting = Job.objects.of(dataset).filter(task=SCORE_TASK, status=Job.Status.QUEUED)
+    waiting = scoring_jobs(dataset).filter(status=Job.Status.QUEUED)
     same = next((job for job in waiting if job.params == params), None)
     return same or submit(SCORE_TASK, dataset, scoring_title(task), params, account)
 

@@ -10,7 +10,7 @@ from django.utils import timezone
 from scoring.models import Erasure, RankedList, Run
 from scoring.planning import CannotScore
 from scoring.pruning import delete_cache
-from scoring.runs import SCORE_TASK, current_runs, start_scoring
+from scoring.runs import current_runs, scoring_jobs, start_scoring
 from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.models import Job
 
@@ -48,7 +48,7 @@ def _is_due(dataset: Dataset) -> bool:
     has_changed = any(run.is_stale(dataset) for run in runs) if runs else dataset.revision > 0
     if dataset.rescore_hours is None or not has_changed:
         return False
-    jobs = Job.objects.of(dataset).filter(task=SCORE_TASK)
+    jobs = scoring_jobs(dataset)
     recent = jobs.filter(created_at__gt=timezone.now() - timedelta(hours=dataset.rescore_hours))
     return not (recent.exists() or jobs.unfinished().exists())
 
@@ -64,7 +64,7 @@ def _start(dataset: Dataset, task: str | None = None, method: str | None = None)
 def _fit_again(dataset: Dataset) -> None:
     dataset.refresh_from_db()
     # A job that is running now has read the person, and will publish what it learned.
-    for job in Job.objects.of(dataset).filter(task=SCORE_TASK, status=Job.Status.RUNNING):
+    for job in scoring_jobs(dataset).filter(status=Job.Status.RUNNING):
         _start(dataset, job.params.get("task"), job.params.get("method"))
     for task in set(current_runs(dataset).values_list("task", flat=True)):
         if not _start(dataset, task):

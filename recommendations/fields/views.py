@@ -15,11 +15,10 @@ from recommendations.fields.summaries import KINDS, summaries, summary_of
 from recommendations.paging import asked_page
 from scoring.methods.fields import TASK
 from scoring.planning import CannotScore
-from scoring.runs import SCORE_TASK, current_run, current_runs, start_scoring
+from scoring.runs import current_run, current_runs, scoring_jobs, start_scoring
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset
-from socialrec.jobs.models import Job
 
 
 @dataset_page(Role.READER)
@@ -78,7 +77,7 @@ def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None
     except ValidationError as refusal:
         return refusal
     # A job that is under way has read the old fields.
-    if current_run(dataset, TASK.name) or _scoring_job(dataset):
+    if current_run(dataset, TASK.name) or scoring_jobs(dataset).unfinished().exists():
         with suppress(CannotScore):  # the documents have gone since
             start_scoring(dataset, request.user, TASK.name)
     return None
@@ -90,10 +89,6 @@ def _tell_of_votes(request: DatasetRequest, dataset: Dataset, retired: str | Non
             messages.warning(request, f"The earlier votes on “{name}”, {votes:,} in all, {fate}.")
 
 
-def _scoring_job(dataset: Dataset) -> Job | None:
-    return Job.objects.of(dataset).filter(task=SCORE_TASK).unfinished().last()
-
-
 def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any]:
     method = request.GET.get("method")
     scored = set(current_runs(dataset).filter(task=TASK.name).values_list("method", flat=True))
@@ -102,5 +97,5 @@ def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any
         "run": current_run(dataset, TASK.name, method if method in scored else None),
         "methods": [entry for entry in TASK.entries if entry.name in scored],
         "needs": TASK.needs(dataset.counts),
-        "job": _scoring_job(dataset),
+        "job": scoring_jobs(dataset).unfinished().last(),
     }

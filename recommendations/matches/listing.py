@@ -32,9 +32,10 @@ class MatchListing(Listing):
 
         self._policy = policy_of(self.dataset, self.run)
         self._profiles: dict[int, Profile] = {}
-        if self.dataset.revision == self.run.revision:
-            return {}  # The run has left out all their contacts.
-        return records.pairs(self.dataset, (person.pk for person in people), *CONTACTS)
+        # A run leaves out all the contacts that a person had by then.
+        is_newer = self.dataset.revision != self.run.revision
+        self._contacts = records.pairs(self.dataset, (person.pk for person in people), *CONTACTS) if is_newer else {}
+        return self._contacts
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
         count, lowest = 0, math.inf
@@ -45,7 +46,7 @@ class MatchListing(Listing):
         # A list that the run left short holds everyone who was eligible then.
         has_changed = self._policy.has_changed or self.dataset.revision != self.run.revision
         if count == TASKS["matches"].depth or has_changed:
-            contacts = records.pairs(self.dataset, [person.pk], *CONTACTS)[person.pk]
+            contacts = (self._contacts or records.pairs(self.dataset, [person.pk], *CONTACTS))[person.pk]
             filling = self._fallback.entries(person, self._profile(person), lowest)
             yield from (entry for entry in filling if entry.candidate not in contacts)
 

@@ -11,7 +11,7 @@ from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.planning import CannotScore
-from scoring.runs import SCORE_TASK, counts_of, current_run, current_runs, start_scoring
+from scoring.runs import counts_of, current_run, current_runs, scoring_jobs, start_scoring
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
@@ -92,6 +92,5 @@ def score(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 
 def _job_to_show(dataset: Dataset) -> Job | None:
     """The oldest job under way, since an import changes this page too; else the last scoring, if it failed."""
-    jobs = Job.objects.of(dataset)
-    last = jobs.filter(task=SCORE_TASK).first()
-    return jobs.unfinished().last() or (last if last and last.status == Job.Status.FAILED else None)
+    last = scoring_jobs(dataset).first()
+    return Job.objects.of(dataset).unfinished().last() or (last if last and last.status == Job.Status.FAILED else None)

@@ -22,7 +22,7 @@ class JsonSheet(Sheet):
 
     def rows(self, block_bytes: int = BLOCK_BYTES) -> Iterator[Rows]:
         blocks = (block for block in text_blocks(self.file, self.encoding, block_bytes) if block[1].strip())
-        for first in blocks:
+        if first := next(blocks, None):
             read = self._listed if first[1].lstrip().startswith("[") else self._line_by_line
             yield from read(chain([first], blocks))
 
