@@ -9,9 +9,10 @@ from rest_framework import exceptions
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from recommendations.lists import LISTS, ListReader, listing_class
+from recommendations.cursors import Cursor
+from recommendations.lists import LISTS, ListReader, Page, listing_class
 from recommendations.records import Record, find_people, stranger
-from recommendations.serializers import DEEPEST_OFFSET, MOST_ROWS, ListSerializers
+from recommendations.serializers import MOST_ROWS, ListSerializers
 from scoring.api import run_or_404
 from scoring.models import Run
 from scoring.serializers import summarise
@@ -29,13 +30,12 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
         @extend_schema(summary=f"A person's ranked {name}", parameters=[shapes.query], responses=shapes.page)
         def get(self, request: Request, dataset: str, person: str) -> Response:
             asked = query.run_validation({key: value for key, value in request.query_params.items() if value})
-            reader = _reader(self.dataset, task, asked)
+            reader = _reader(self, task, asked)
             found = _people(self.dataset, [person], asked).get(person)
             if found is None:
                 raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
             page = reader.page(found, asked["limit"], asked["offset"])
-            following = next_page(request, reader.run, asked["offset"] + asked["limit"]) if page.has_more else None
-            return Response({"results": page.rows, "next": following, "run": summarise(reader.run, self.dataset)})
+            return Response(page_answer(request, reader.run, page) | {"run": summarise(reader.run, self.dataset)})
 
     class ManyPeople(DatasetApi):
         write_role = Role.READER
@@ -45,7 +45,7 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
             asked = batch_request.run_validation(request.data)
             if len(asked["users"]) * asked["limit"] > MOST_ROWS:
                 raise exceptions.ValidationError({"limit": f"People times limit may be {MOST_ROWS:,} at most."})
-            reader, found = _reader(self.dataset, task, asked), _people(self.dataset, asked["users"], asked)
+            reader, found = _reader(self, task, asked), _people(self.dataset, asked["users"], asked)
             pages = dict(zip(found, reader.pages(list(found.values()), asked["limit"]), strict=True))
             return Response(
                 {
@@ -68,9 +68,10 @@ def asked_run(dataset: Dataset, task: str, asked: dict[str, Any]) -> Run:
     raise Conflict("That run has been replaced. Start again from the first page.")
 
 
-def _reader(dataset: Dataset, task: str, asked: dict[str, Any]) -> ListReader:
-    run = asked_run(dataset, task, asked)
-    return ListReader(dataset, run, {name: asked[name] for name in listing_class(task).filter_names if name in asked})
+def _reader(view: DatasetApi, task: str, asked: dict[str, Any]) -> ListReader:
+    run = asked_run(view.dataset, task, asked)
+    filters = {name: asked[name] for name in listing_class(task).filter_names if name in asked}
+    return ListReader(view.dataset, run, filters, role=view.role, after=asked.get("cursor"))
 
 
 def _people(dataset: Dataset, ids: list[str], asked: dict[str, Any]) -> dict[str, Record]:
@@ -78,11 +79,17 @@ def _people(dataset: Dataset, ids: list[str], asked: dict[str, Any]) -> dict[str
     return strangers | find_people(dataset, ids)
 
 
-def next_page(request: Request, run: Run, offset: int) -> str | None:
-    if offset > DEEPEST_OFFSET:
+def page_answer(request: Request, run: Run, page: Page) -> dict[str, Any]:
+    following = _next_page(request, run, page.cursor) if page.has_more and page.cursor else None
+    return {"results": page.rows, "next": following} | ({"why_empty": page.why_empty} if page.why_empty else {})
+
+
+def _next_page(request: Request, run: Run, cursor: Cursor) -> str | None:
+    if not cursor.is_within_reach:
         return None
     # The server has decoded the id, so it is encoded again whole: a client would resolve the dots of `a/../b`.
     person = request.resolver_match.kwargs["person"]  # type: ignore[union-attr]
     before, _, after = request.path.partition(f"/users/{person}/")
-    query = urlencode({**request.query_params.dict(), "offset": offset, "run": run.pk})
-    return f"{request.scheme}://{request.get_host()}{before}/users/{quote(person, safe='')}/{after}?{query}"
+    kept = {name: value for name, value in request.query_params.items() if name != "offset"}
+    query = urlencode(kept | {"cursor": cursor.encode(), "run": run.pk})
+    return request.build_absolute_uri(f"{before}/users/{quote(person, safe='')}/{after}?{query}")

@@ -8,6 +8,7 @@ from recommendations.reasons import Names, Reason
 from recommendations.records import Record
 from scoring.models import Run
 from scoring.packing import Entry
+from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 
 
@@ -28,8 +29,10 @@ class Listing(ABC):
     # Whether an unknown id can be served, on request.
     serves_strangers: ClassVar[bool] = False
 
-    def __init__(self, dataset: Dataset, run: Run, filters: Mapping[str, str]) -> None:
-        self.dataset, self.run, self.filters = dataset, run, filters
+    def __init__(self, policy: Policy, run: Run, filters: Mapping[str, str], as_of: Dataset) -> None:
+        """Filters and reasons follow `dataset`. The order follows `as_of`, which is the dataset at the first page."""
+        self.policy, self.run, self.filters = policy, run, filters
+        self.dataset, self.as_of = policy.dataset, as_of
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
         """Read what these people's lists need, in bulk. Returns the candidates that each may not be shown."""
@@ -41,6 +44,14 @@ class Listing(ABC):
 
     def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
         return True
+
+    def prepare_reasons(self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]]) -> None:
+        """Check the evidence of these entries against the tables as they are now, in bulk."""
+        return
+
+    def why_empty(self, person: Record) -> str:
+        """A sentence on why nobody, or nothing, is left for this person."""
+        return ""
 
     @abstractmethod
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]: ...

@@ -1,6 +1,7 @@
 """Reads ranked lists. Pages, the API and the command line all come through here."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any
 from django.utils.module_loading import import_string
 
 from recommendations import records
+from recommendations.cursors import Cursor
 from recommendations.listing import Listing
 from recommendations.reasons import Names
 from recommendations.records import Record, Records
@@ -16,6 +18,8 @@ from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.packing import Entry, Unpacker
 from scoring.sql import among, select
+from socialrec.accounts.models import Role
+from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 
 # By task: the list's name in addresses, and its listing.
@@ -35,6 +39,8 @@ class Page:
 
     rows: list[dict[str, Any]]
     has_more: bool
+    cursor: Cursor | None = None  # at the last row
+    why_empty: str = ""
 
 
 @cache
@@ -44,29 +50,37 @@ def listing_class(task: str) -> type[Listing]:
 
 class ListReader:
     def __init__(
-        self, dataset: Dataset, run: Run, filters: Mapping[str, str] | None = None, listing: type[Listing] | None = None
+        self,
+        dataset: Dataset,
+        run: Run,
+        filters: Mapping[str, str] | None = None,
+        listing: type[Listing] | None = None,
+        role: Role = Role.READER,
+        after: Cursor | None = None,
     ) -> None:
-        """`listing` reads the run in another way than its task's own."""
-        self.dataset, self.run = dataset, run
-        self.listing = (listing or listing_class(run.task))(dataset, run, filters or {})
+        """`listing` reads the run in another way than its task's own. With `after`, lists begin past that row."""
+        self.dataset, self.run, self._after = dataset, run, after
+        as_of = _at_revision(dataset, after.revision) if after else dataset
+        self.listing = (listing or listing_class(run.task))(Policy(dataset, role), run, filters or {}, as_of)
         self._unpacker = Unpacker(run.layout)
         self._people, self._items = Records("users"), Records("items")
         self._lists_people = TASKS[run.task].candidates == "users"
         self._candidates = self._people if self._lists_people else self._items
         self._blocked: dict[int, set[int]] = {}
+        # For each person, the candidates drawn so far, shown or not, with their places from 1.
+        self._drawn: dict[int, dict[int, int]] = {}
 
     def page(self, person: Record, limit: int = 10, offset: int = 0) -> Page:
         return self.pages([person], limit, offset)[0]
 
     def pages(self, people: list[Record], limit: int = 10, offset: int = 0) -> list[Page]:
         found = self.choose(people, offset + limit + 1)
-        shown = [chosen[offset : offset + limit] for chosen in found]
-        evidence = [entry.evidence for chosen in shown for entry, _ in chosen]
-        self._people.load(_mentioned(evidence, self.listing.people_evidence))
-        self._items.load(_mentioned(evidence, self.listing.item_evidence))
+        shown = {person: chosen[offset : offset + limit] for person, chosen in zip(people, found, strict=True)}
+        friends = self._prepare_reasons({person: [entry for entry, _ in shown[person]] for person in people})
+        above = offset + (self._after.rank if self._after else 0)
         return [
-            Page(self._explain(person, chosen, offset), len(everything) > offset + limit)
-            for person, chosen, everything in zip(people, shown, found, strict=True)
+            self._page(person, shown[person], above, friends[person.pk], len(chosen) > offset + limit)
+            for person, chosen in zip(people, found, strict=True)
         ]
 
     def choose(self, people: list[Record], count: int) -> list[Chosen]:
@@ -90,12 +104,19 @@ class ListReader:
         return found
 
     def _unseen(self, person: Record, packed: bytes, excluded: Mapping[int, set[int]]) -> Iterator[Entry]:
-        seen = set(excluded.get(person.pk, ()))
+        barred = excluded.get(person.pk, set())
         if self._lists_people:
-            seen |= self._blocked[person.pk] | {person.pk}
-        for entry in self.listing.entries(person, self._unpacker.entries(packed)):
-            if entry.candidate not in seen:
-                seen.add(entry.candidate)
+            barred = barred | self._blocked[person.pk] | {person.pk}
+        entries = self._distinct(person, self.listing.entries(person, self._unpacker.entries(packed)))
+        if self._after:
+            entries = self._after.resume(entries)
+        return (entry for entry in entries if entry.candidate not in barred)
+
+    def _distinct(self, person: Record, entries: Iterable[Entry]) -> Iterator[Entry]:
+        drawn = self._drawn[person.pk] = {}
+        for entry in entries:
+            if entry.candidate not in drawn:
+                drawn[entry.candidate] = len(drawn) + 1
                 yield entry
 
     def _allowed(self, person: Record, entries: list[Entry]) -> Iterator[tuple[Entry, Record]]:
@@ -104,8 +125,27 @@ class ListReader:
             if candidate and candidate.available and self.listing.allows(person, entry, candidate):
                 yield entry, candidate
 
-    def _explain(self, person: Record, chosen: Chosen, offset: int) -> list[dict[str, Any]]:
-        names = Names(self._people, self._items, self._blocked[person.pk], self.dataset.reasons_name_people)
+    def _prepare_reasons(self, shown: dict[Record, list[Entry]]) -> Mapping[int, set[int]]:
+        """Returns each person's friends, if any reason speaks of people."""
+        evidence = [entry.evidence for entries in shown.values() for entry in entries]
+        mentioned = set(_mentioned(evidence, self.listing.people_evidence))
+        self._people.load(mentioned)
+        self._items.load(_mentioned(evidence, self.listing.item_evidence))
+        keys = [person.pk for person in shown]
+        friends = records.friends(self.dataset, keys) if mentioned else {key: set() for key in keys}
+        self.listing.prepare_reasons(shown, friends)
+        return friends
+
+    def _page(self, person: Record, chosen: Chosen, above: int, friends: set[int], has_more: bool) -> Page:
+        if not chosen:
+            return Page([], has_more, why_empty="" if above else self.listing.why_empty(person))
+        names = Names(self._people, self._items, friends - self._blocked[person.pk], self.listing.policy)
+        last, _ = chosen[-1]
+        drawn = self._drawn[person.pk][last.candidate]
+        cursor = Cursor(self.listing.as_of.revision, above + len(chosen), drawn, last.candidate, last.score)
+        return Page(self._explain(person, chosen, above, names), has_more, cursor)
+
+    def _explain(self, person: Record, chosen: Chosen, above: int, names: Names) -> list[dict[str, Any]]:
         return [
             {
                 "id": candidate.id,
@@ -116,8 +156,15 @@ class ListReader:
                 **self.listing.details(person, entry, candidate),
                 "reasons": self.listing.reasons(person, entry, candidate, names),
             }
-            for rank, (entry, candidate) in enumerate(chosen, offset + 1)
+            for rank, (entry, candidate) in enumerate(chosen, above + 1)
         ]
+
+
+def _at_revision(dataset: Dataset, revision: int) -> Dataset:
+    """The dataset without the rows that were added later. It is only for reading."""
+    earlier = copy(dataset)
+    earlier.revision = min(revision, dataset.revision)
+    return earlier
 
 
 def _mentioned(evidence: list[Mapping[str, Any]], names: tuple[str, ...]) -> Iterator[int]:

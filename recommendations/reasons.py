@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 from recommendations.records import Record, Records
+from socialrec.accounts.policy import Policy
 
 
 class Reason(TypedDict):
@@ -20,16 +21,18 @@ def reason(code: str, text: str, people: Sequence[Record] = (), items: Sequence[
 
 @dataclass(slots=True)
 class Names:
-    """What one person's reasons may name: nobody blocked, inactive or erased, and no hidden item."""
+    """What one person's reasons may name: no stranger, nobody blocked, inactive or erased, and no hidden item."""
 
     known_people: Records
     known_items: Records
-    blocked: set[int]
-    name_people: bool
+    friends: set[int]  # those linked to the person now, less anyone blocked either way
+    policy: Policy
 
-    def people(self, keys: Iterable[int]) -> list[Record]:
-        """Empty where the dataset gives counts in place of names."""
-        return _available(self.known_people, (k for k in keys if k not in self.blocked)) if self.name_people else []
+    def people(self, keys: Iterable[int], explicit: bool = True) -> list[Record]:
+        """Empty where the dataset gives counts in place of names. A play or a purchase is not `explicit`."""
+        if not self.policy.may_name(explicit):
+            return []
+        return _available(self.known_people, (key for key in keys if key in self.friends))
 
     def items(self, keys: Iterable[int]) -> list[Record]:
         return _available(self.known_items, keys)

@@ -28,6 +28,15 @@ _PEOPLE = f"SELECT {_NAMING}, active, '', NULL, profile FROM datasets_person"
 _ITEMS = f"SELECT {_NAMING}, NOT hidden, category, owner_id, NULL FROM datasets_item"
 _PUBLISHED = "dataset_id = %s AND revision <= %s"
 
+# Sources for `pairs`.
+LINKS = (
+    ("datasets_friendship", "user_id", "friend_id"),
+    ("datasets_friendship", "friend_id", "user_id"),
+    ("datasets_follow", "user_id", "friend_id"),
+)
+INTERACTIONS = (("datasets_interaction", "user_id", "to_user_id"), ("datasets_interaction", "to_user_id", "user_id"))
+FRIENDLY = "COALESCE(weight, 0) >= 0"  # `models.FRIENDLY`, in SQL
+
 
 class Records(dict[int, Record | None]):
     """Records by primary key, each read once. One that was erased is None."""
@@ -63,13 +72,23 @@ def stranger(person_id: str) -> Record:
     return Record(0, person_id, person_id, True)
 
 
-def pairs(dataset: Dataset, people: Iterable[int], *sources: tuple[str, str, str]) -> dict[int, set[int]]:
+def friends(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
+    """Each person's friendships and follows or, in a dataset with none, the people they interact with either way."""
+    has_links = dataset.counts.get("friendships") or dataset.counts.get("follows")
+    found = pairs(dataset, people, *LINKS, where=FRIENDLY) if has_links else pairs(dataset, people, *INTERACTIONS)
+    return {person: others - {person} for person, others in found.items()}
+
+
+def pairs(
+    dataset: Dataset, people: Iterable[int], *sources: tuple[str, str, str], where: str = "TRUE"
+) -> dict[int, set[int]]:
     """For each person, whatever the (table, their column, other column) sources link them to, in one query."""
     found: dict[int, set[int]] = {person: set() for person in people}
     # One person's key is a parameter, so that SQLite can keep the statement that it has compiled.
     keys, bound = ("(%s)", tuple(found)) if len(found) == 1 else (among(found), ())
     parts = [
-        f"SELECT {own}, {other} FROM {table} WHERE {_PUBLISHED} AND {own} IN {keys}" for table, own, other in sources
+        f"SELECT {own}, {other} FROM {table} WHERE {_PUBLISHED} AND {own} IN {keys} AND {where}"
+        for table, own, other in sources
     ]
     for person, other in select(" UNION ALL ".join(parts), *(dataset.pk, dataset.revision, *bound) * len(parts)):
         found[person].add(other)

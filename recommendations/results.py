@@ -9,6 +9,7 @@ from recommendations.records import all_people
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.runs import fitted
+from socialrec.accounts.models import Role
 from socialrec.datasets.documents import document_ids
 from socialrec.datasets.models import Dataset
 
@@ -23,7 +24,7 @@ def results(dataset: Dataset, run: Run, top: int) -> Iterator[pd.DataFrame]:
 
 
 def _lists(dataset: Dataset, run: Run, top: int) -> Iterator[pd.DataFrame]:
-    reader, people = ListReader(dataset, run), all_people(dataset)
+    reader, people = ListReader(dataset, run, role=Role.MANAGER), all_people(dataset)
     for start in range(0, len(people) or 1, PEOPLE_AT_ONCE):
         block = people[start : start + PEOPLE_AT_ONCE]
         rows = [

@@ -4,12 +4,12 @@ from typing import Any
 
 from rest_framework import serializers
 
+from recommendations.cursors import DEEPEST_OFFSET, Cursor
 from recommendations.lists import LISTS, listing_class
 from scoring.methods.registry import TASKS
 from scoring.serializers import RunSummarySerializer, id_field
 
 LONGEST_PAGE = 500
-DEEPEST_OFFSET = 10_000
 MOST_PEOPLE = 1000
 MOST_ROWS = 20_000
 
@@ -23,6 +23,13 @@ class PagingSerializer(LimitSerializer):
     run = serializers.IntegerField(
         min_value=1, max_value=2**31 - 1, required=False, help_text="Set by `next`, to keep to one run."
     )
+    cursor = serializers.CharField(required=False, help_text="Set by `next`, to go on after the last row shown.")
+
+    def validate_cursor(self, text: str) -> Cursor:
+        try:
+            return Cursor.decode(text)
+        except ValueError:
+            raise serializers.ValidationError("Take it from `next`.") from None
 
 
 class ReasonSerializer(serializers.Serializer):
@@ -60,7 +67,9 @@ class ListSerializers:
         self.batch_request = self._made("BatchRequest", LimitSerializer, **asked, users=users)
         row = self._made("Row", RowSerializer, **listing.detail_fields)
         next_page = serializers.CharField(allow_null=True)
-        self.page = self._made("Page", results=row(many=True), next=next_page, run=RunSummarySerializer())
+        why_empty = serializers.CharField(required=False, help_text="Where the list is empty and the cause is known.")
+        run = RunSummarySerializer()
+        self.page = self._made("Page", results=row(many=True), next=next_page, why_empty=why_empty, run=run)
         person = self._made("Person", user=serializers.CharField(), results=row(many=True))
         unknown = serializers.ListField(child=serializers.CharField())
         self.batch = self._made("Batch", results=person(many=True), unknown=unknown, run=RunSummarySerializer())

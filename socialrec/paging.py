@@ -13,6 +13,8 @@ class Page:
     rows: list[Any]
     number: int
     has_next: bool
+    cursor: str | None = None  # where the next page of a person's list begins
+    why_empty: str = ""
 
     @property
     def has_previous(self) -> bool:

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 
-from recommendations.api import asked_run, next_page
+from recommendations.api import asked_run, page_answer
 from recommendations.friends import serializers
 from recommendations.friends.feed import feed
 from recommendations.friends.graph import graph
@@ -44,7 +44,7 @@ class TieApi(DatasetApi):
         return self.asked["limit"], self.asked["offset"]
 
     def paged(self, run: Run, page: Page) -> dict[str, Any]:
-        return {"results": page.rows, "next": next_page(self.request, run, sum(self.window)) if page.has_more else None}
+        return page_answer(self.request, run, page)
 
 
 def endpoint(summary: str, query: type[Serializer], answer: type[Serializer]) -> Callable[[type[TieApi]], type[TieApi]]:
@@ -70,7 +70,8 @@ class Suggestions(TieApi):
     """Those close to their close friends, and those they are already in touch with."""
 
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
-        return self.paged(run, ListReader(self.dataset, run, listing=SuggestionListing).page(person, *self.window))
+        reader = ListReader(self.dataset, run, listing=SuggestionListing, after=self.asked.get("cursor"))
+        return self.paged(run, reader.page(person, *self.window))
 
 
 @endpoint("Search for people, closest first", serializers.SearchQuery, serializers.PeoplePageSerializer)
@@ -78,7 +79,8 @@ class Search(TieApi):
     """People whose name or id holds every word, by tie strength from this person."""
 
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
-        return self.paged(run, ListReader(self.dataset, run, self.asked, SearchListing).page(person, *self.window))
+        reader = ListReader(self.dataset, run, self.asked, SearchListing, after=self.asked.get("cursor"))
+        return self.paged(run, reader.page(person, *self.window))
 
 
 @endpoint("Friends' posts by tie strength and recency", serializers.FeedQuery, serializers.FeedPageSerializer)
@@ -86,7 +88,8 @@ class Feed(TieApi):
     """A post scores `strength * 0.5 ^ (age / half_life)`."""
 
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
-        return self.paged(run, feed(self.dataset, run, person, *self.window, self.asked["half_life"]))
+        page = feed(self.dataset, run, person, *self.window, self.asked["half_life"], self.asked.get("cursor"))
+        return self.paged(run, page)
 
 
 @endpoint("A person's network, laid out for drawing", serializers.NetworkQuery, serializers.NetworkSerializer)

@@ -9,11 +9,13 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.db.models import F, Window
 from django.db.models.functions import RowNumber
 
+from recommendations.cursors import Cursor
 from recommendations.friends.strength import shares_of_best
 from recommendations.lists import ListReader, Page
 from recommendations.reasons import reason
 from recommendations.records import Record
 from scoring.models import Run
+from scoring.packing import Entry
 from socialrec.datasets.models import Dataset, Post
 
 HALF_LIFE_DAYS = 7
@@ -29,7 +31,9 @@ class Recent(NamedTuple):
     place: int  # among the author's posts, from 1 for the newest
 
 
-def feed(dataset: Dataset, run: Run, person: Record, limit: int, offset: int, half_life: float) -> Page:
+def feed(
+    dataset: Dataset, run: Run, person: Record, limit: int, offset: int, half_life: float, after: Cursor | None = None
+) -> Page:
     """Posts by `strength * 0.5 ** (age / half life)`, where the closest friend and the newest post both give 1."""
     friends = ListReader(dataset, run).choose([person], MOST_FRIENDS)[0]
     strengths = shares_of_best([entry.score for entry, _ in friends])
@@ -39,7 +43,12 @@ def feed(dataset: Dataset, run: Run, person: Record, limit: int, offset: int, ha
     worth = {
         post: math.log2(authors[post.author][1]) - age for post, age in zip(posts, _ages(posts, half_life), strict=True)
     }
-    shown = sorted(posts, key=lambda post: (-worth[post], post.key))[offset : offset + limit]
+    ranked = sorted(posts, key=lambda post: (-worth[post], post.key))
+    start, above = offset, offset
+    if after:
+        left = after.resume(Entry(post.pk, worth[post], {}) for post in ranked)
+        start, above = offset + len(ranked) - len(list(left)), offset + after.rank
+    shown = ranked[start : start + limit]
     texts = dict(Post.objects.filter(pk__in=[post.pk for post in shown]).values_list("pk", "text"))
 
     def row(rank: int, post: Recent) -> dict[str, Any]:
@@ -56,7 +65,10 @@ def feed(dataset: Dataset, run: Run, person: Record, limit: int, offset: int, ha
             "reasons": [reason("friend", f"From their {closest} friend.")],
         }
 
-    return Page([row(*ranked) for ranked in enumerate(shown, offset + 1)], len(posts) > offset + limit)
+    page = Page([row(rank, post) for rank, post in enumerate(shown, above + 1)], len(posts) > start + limit)
+    if shown:
+        page.cursor = Cursor(dataset.revision, above + len(shown), start + len(shown), shown[-1].pk, worth[shown[-1]])
+    return page
 
 
 def _newest_posts(dataset: Dataset, authors: list[int]) -> list[Recent]:

@@ -13,7 +13,7 @@ from recommendations.friends.search import SearchListing
 from recommendations.friends.suggestions import SuggestionListing
 from recommendations.friends.why import why
 from recommendations.lists import ListReader
-from recommendations.paging import asked_page
+from recommendations.paging import asked_cursor, asked_page
 from recommendations.records import Record, find_person
 from scoring.methods.ties import TASK
 from scoring.models import Run
@@ -58,21 +58,21 @@ def tie(request: DatasetRequest, dataset: Dataset, run: Run, person: Record, fri
 
 @tie_page("suggestions")
 def suggestions(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
-    reader = ListReader(dataset, run, listing=SuggestionListing)
+    reader = ListReader(dataset, run, listing=SuggestionListing, after=asked_cursor(request))
     return AS_FRIENDS | {"page": asked_page(request, partial(reader.page, person))}
 
 
 @tie_page("search")
 def search(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     query = request.GET.get("q", "").strip()[:ID_LENGTH]
-    reader = ListReader(dataset, run, {"q": query}, SearchListing if query else None)
+    reader = ListReader(dataset, run, {"q": query}, SearchListing if query else None, after=asked_cursor(request))
     return AS_FRIENDS | {"query": query, "page": asked_page(request, partial(reader.page, person))}
 
 
 @tie_page("feed")
 def posts(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     days = _chosen(request, "half_life", list(HALF_LIVES), feed.HALF_LIFE_DAYS)
-    page = asked_page(request, lambda limit, offset: feed.feed(dataset, run, person, limit, offset, days))
+    page = asked_page(request, partial(feed.feed, dataset, run, person, half_life=days, after=asked_cursor(request)))
     return {"page": page, "half_life": days, "half_lives": HALF_LIVES}
 
 

@@ -13,6 +13,8 @@ from recommendations.reasons import Names
 from recommendations.records import Record, Records
 from scoring.models import Run
 from scoring.runs import fitted
+from socialrec.accounts.models import Role
+from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 
 MOST_NAMED = 12
@@ -63,6 +65,6 @@ def _common_friends(dataset: Dataset, person: Record, friend: Record, blocked: s
     common = set.intersection(*friends_now(dataset, [person.pk, friend.pk]).values())
     people = Records("users")
     people.load(common)
-    named = Names(people, Records("items"), blocked, dataset.reasons_name_people).people(common)
+    named = Names(people, Records("items"), common - blocked, Policy(dataset, Role.READER)).people(common)
     first = sorted(named, key=lambda one: (one.name, one.id))[:MOST_NAMED]
     return {"common_friend_count": len(common), "common_friends": [{"id": one.id, "name": one.name} for one in first]}

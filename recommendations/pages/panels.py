@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from functools import partial
 
-from django.http import Http404, HttpRequest
+from django.http import Http404
 from django.template import TemplateDoesNotExist
 from django.template.loader import get_template
 
 from recommendations.lists import LISTS, ListReader, listing_class
 from recommendations.pages.overview import TASK_LOOKS
-from recommendations.paging import asked_page
+from recommendations.paging import asked_cursor, asked_page
 from recommendations.records import find_person
 from scoring.methods.catalogue import MethodEntry, Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.runs import counts_of, current_run, current_runs, default_method
+from socialrec.accounts.access import DatasetRequest
 from socialrec.datasets.models import Dataset, Person
 from socialrec.paging import Page
 
@@ -47,7 +48,7 @@ class Panel:
 
 
 def panel(
-    request: HttpRequest, dataset: Dataset, person: Person, task: str, size: int, parameter: str = "method"
+    request: DatasetRequest, dataset: Dataset, person: Person, task: str, size: int, parameter: str = "method"
 ) -> Panel:
     asked = request.GET.get(parameter)
     if asked and asked not in TASKS[task].methods:
@@ -56,7 +57,8 @@ def panel(
     filters = {name: request.GET[name] for name in listing_class(task).filter_names if request.GET.get(name)}
     page = Page([], 1, has_next=False)
     if run and (record := find_person(dataset, person.key)):
-        page = asked_page(request, partial(ListReader(dataset, run, filters).page, record), size)
+        reader = ListReader(dataset, run, filters, role=request.role, after=asked_cursor(request))
+        page = asked_page(request, partial(reader.page, record), size)
     return Panel(
         task=TASKS[task],
         name=LISTS[task][0],

@@ -44,6 +44,15 @@ def with_values(matrix: sparse.csr_array, values: np.ndarray) -> sparse.csr_arra
     return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
+def latest(times: pd.Series, now: pd.Timestamp) -> pd.Timestamp:
+    """The latest of the times that is not in the future; NaT if there is none.
+
+    >>> latest(pd.Series(pd.to_datetime(["2009-01-01", "2042-01-01"])), pd.Timestamp("2020-01-01")).year
+    2009
+    """
+    return times[times <= now].max()
+
+
 def days_before(now: pd.Timestamp, times: pd.Series) -> np.ndarray:
     """NaN for a missing time."""
     return (now.as_unit("us").to_numpy() - times.to_numpy()) / np.timedelta64(1, "D")

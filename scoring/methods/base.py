@@ -39,6 +39,8 @@ class Context:
 
     seed: int = 0
     threads: int = field(default_factory=usable_cores)
+    # The moment of the fit, in UTC with no zone. A row dated after it is a mistake, and must not make the others old.
+    now: pd.Timestamp = field(default_factory=lambda: pd.Timestamp.now("UTC").tz_localize(None))
     # Called with the share done, from 0 to 1, and what is going on. It raises if the job was cancelled.
     progress: Callable[[float, str], None] = lambda share, message: None
     # Fitted methods by task: `fields` for a ties method and `ties` for an items method, where the data has them.

@@ -98,6 +98,9 @@ class Community:
         pairs = frames["friendships"][["user", "friend"]].to_numpy()
         mutual = frames["friendships"].assign(user=pairs.min(axis=1), friend=pairs.max(axis=1))
         frames["friendships"] = mutual.drop_duplicates(["user", "friend"], keep="last")
+        for kind in ("friendships", "follows"):
+            # A negative weight is distrust, and makes nobody a friend or a fan.
+            frames[kind] = frames[kind][~(frames[kind]["weight"] < 0)]
         ordered = {kind: _in_order(frame, kind) for kind, frame in frames.items()}
         return cls(profiles=profiles.astype("str").fillna(""), **ordered)
 

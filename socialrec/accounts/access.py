@@ -19,6 +19,7 @@ from rest_framework.views import APIView
 
 from socialrec.accounts.authentication import TokenGrant
 from socialrec.accounts.models import Role
+from socialrec.accounts.policy import Policy
 from socialrec.accounts.roles import datasets_of, grant, role_of
 from socialrec.datasets.models import Dataset
 
@@ -33,10 +34,11 @@ class DatasetRequest(HttpRequest):
 
     user: User
     role: Role
+    policy: Policy
 
 
 def dataset_page(*roles: Role) -> Callable[[View], View]:
-    """Open a page to managers and these roles. The view gets the `Dataset` for its name, and `request.role`."""
+    """Open a page to managers and these roles. The view gets the `Dataset` for its name, and `request.policy`."""
 
     def decorate(view: View) -> View:
         @login_required
@@ -45,6 +47,7 @@ def dataset_page(*roles: Role) -> Callable[[View], View]:
             found, request.role = _membership(request.user, dataset)
             if request.role not in (Role.MANAGER, *roles):
                 raise PermissionDenied(_refusal(request.role))
+            request.policy = Policy(found, request.role)
             return view(request, found, **kwargs)
 
         return guarded
@@ -62,6 +65,7 @@ class DatasetApi(APIView):
     write_role = Role.MANAGER
     dataset: Dataset
     role: Role
+    policy: Policy
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
@@ -77,6 +81,7 @@ class DatasetApi(APIView):
             self.dataset, self.role = token.dataset, token.role
         if self.role not in (Role.MANAGER, needed):
             raise exceptions.PermissionDenied(_refusal(self.role))
+        self.policy = Policy(self.dataset, self.role)
 
 
 def _membership(account: User | AnonymousUser, name: str) -> tuple[Dataset, Role]:

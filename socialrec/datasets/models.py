@@ -24,6 +24,9 @@ class Dataset(models.Model):
     staging = models.BooleanField(default=False, editable=False, help_text="There may be unpublished rows.")
     generated = models.BooleanField(default=False, help_text="The data was generated, and describes no real people.")
     reasons_name_people = models.BooleanField(default=True, help_text="When off, reasons give counts, not names.")
+    reasons_name_buyers = models.BooleanField(
+        default=False, help_text="When off, a friend is named only for a rating, never for a purchase or a play."
+    )
     rescore_hours = models.PositiveIntegerField(
         null=True,
         blank=True,
@@ -103,6 +106,10 @@ class Person(Row):
 
     def __str__(self) -> str:
         return self.name or self.key
+
+
+# A link with a negative weight is distrust, and makes nobody a friend or a fan.
+FRIENDLY = models.Q(weight__isnull=True) | models.Q(weight__gte=0)
 
 
 class Link(Row):

@@ -23,7 +23,10 @@ class DatasetSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Dataset
-        fields = ["name", "revision", "changed_at", "counts", "generated", "reasons_name_people", "rescore_hours"]
+        fields = [
+            *("name", "revision", "changed_at", "counts", "generated"),
+            *("reasons_name_people", "reasons_name_buyers", "rescore_hours"),
+        ]
 
 
 class DatasetSettingsSerializer(DatasetSerializer):

@@ -30,7 +30,7 @@ def one_or_many(row: Schema) -> Schema:
 
 
 def page_schema(table: Table) -> Schema:
-    results = {"type": "array", "items": row_schema(table, list(table.fields))}
+    results = {"type": "array", "items": row_schema(table, table.key)}
     properties = {"results": results, "next": {"type": "string", "nullable": True}}
     return {"type": "object", "properties": properties, "required": ["results", "next"]}
 

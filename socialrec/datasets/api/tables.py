@@ -7,7 +7,7 @@ from typing import Any
 from django.db import models
 from drf_spectacular.utils import extend_schema, extend_schema_view
 from rest_framework import serializers
-from rest_framework.exceptions import ValidationError
+from rest_framework.exceptions import PermissionDenied, ValidationError
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
@@ -39,9 +39,13 @@ class TableApi(DatasetApi):
 
     def get(self, request: Request, **kwargs: Any) -> Response:
         """In the order of the key, so that a late page costs what the first does."""
+        if not self.policy.may_read(self.table):
+            raise PermissionDenied(f"With names switched off, only managers read {self.table.kind}.")
         query = dict(_validated(self.query_serializer(data=request.query_params.dict())))
         limit, cursor, since = query.pop("limit"), query.pop("cursor", ""), query.pop("since", None)
         found = rows.matching(self.dataset, self.table, query)
+        if self.table.kind == "ratings":
+            found = found.filter(self.policy.visible_ratings)
         if cursor:
             found = found.filter(rows.after(self.table, self._decoded(cursor)))
         if since:
@@ -53,7 +57,7 @@ class TableApi(DatasetApi):
             following = replace_query_param(
                 request.build_absolute_uri(), "cursor", base64.urlsafe_b64encode(last).decode()
             )
-        return Response({"results": rows.as_records(self.table, page[:limit]), "next": following})
+        return Response({"results": self._visible(rows.as_records(self.table, page[:limit])), "next": following})
 
     def post(self, request: Request, **kwargs: Any) -> Response:
         records, is_list = _records(request.data), isinstance(request.data, list)
@@ -70,6 +74,12 @@ class TableApi(DatasetApi):
         given = request.data if request.data or isinstance(request.data, list) else request.query_params.dict()
         keys = _validated(self.key_serializer(data=_records(given), many=True))
         return Response({"deleted": rows.delete_keys(self.dataset, self.table, keys)})
+
+    def _visible(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        if self.table.has_profile and self.policy.sees_profiles:
+            return records
+        columns = self.policy.columns(self.table)
+        return [{name: record[name] for name in columns} for record in records]
 
     def _check_columns(self, records: list[dict[str, Any]]) -> None:
         names = {name for record in records for name in record} - set(self.table.fields)

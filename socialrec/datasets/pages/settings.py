@@ -19,8 +19,12 @@ from socialrec.datasets.tables import tables
 class SettingsForm(forms.ModelForm):
     class Meta:
         model = Dataset
-        fields = ["reasons_name_people", "rescore_hours"]
-        labels = {"reasons_name_people": "Reasons name people", "rescore_hours": "Hours between scheduled runs"}
+        fields = ["reasons_name_people", "reasons_name_buyers", "rescore_hours"]
+        labels = {
+            "reasons_name_people": "Reasons name people",
+            "reasons_name_buyers": "Reasons name buyers and listeners too",
+            "rescore_hours": "Hours between scheduled runs",
+        }
 
 
 class FindPersonForm(forms.Form):
