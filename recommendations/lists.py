@@ -1,6 +1,7 @@
 """Reads ranked lists. Pages, the API and the command line all come through here."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +18,7 @@ from recommendations.records import Record, Records
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.packing import Entry, Unpacker
+from scoring.runs import Refitting
 from scoring.sql import among, select
 from socialrec.accounts.models import Role
 from socialrec.accounts.policy import Policy
@@ -114,10 +116,12 @@ class ListReader:
 
     def _distinct(self, person: Record, entries: Iterable[Entry]) -> Iterator[Entry]:
         drawn = self._drawn[person.pk] = {}
-        for entry in entries:
-            if entry.candidate not in drawn:
-                drawn[entry.candidate] = len(drawn) + 1
-                yield entry
+        # While the fit is made again, a list ends where it would need the fit: at its fallback.
+        with suppress(Refitting):
+            for entry in entries:
+                if entry.candidate not in drawn:
+                    drawn[entry.candidate] = len(drawn) + 1
+                    yield entry
 
     def _allowed(self, person: Record, entries: list[Entry]) -> Iterator[tuple[Entry, Record]]:
         for entry in entries:

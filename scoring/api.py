@@ -65,7 +65,7 @@ class TaskDetail(DatasetApi):
             "name": task,
             "needs": TASKS[task].needs(runs.counts_of(self.dataset)),
             "default_method": runs.default_method(self.dataset, task),
-            "params": runs.params_of(self.dataset, task),
+            "params": runs.params_of(self.dataset, task) if self.policy.sees_settings(task) else {},
             "methods": [vars(entry) | {"run": summaries.get(entry.name)} for entry in TASKS[task].entries],
         }
         return Response(self.serializer_class(described).data)

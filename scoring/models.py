@@ -1,8 +1,11 @@
 """Runs, their stored lists, and what a manager has chosen for each task."""
 
-from django.db import models
+from typing import Any
+
+from django.db import models, transaction
 
 from scoring import freshness
+from scoring.methods.catalogue import FIT_VERSION
 from scoring.methods.registry import TASKS
 from socialrec.datasets.models import Dataset
 
@@ -22,6 +25,17 @@ class TaskSettings(models.Model):
     def __str__(self) -> str:
         return f"{self.dataset}: {self.task}"
 
+    @transaction.atomic
+    def save(self, **options: Any) -> None:
+        before = TaskSettings.objects.filter(pk=self.pk).values_list("params", flat=True).first()
+        super().save(**options)
+        freshness.note_settings(self.dataset, self.task, before or {}, self.params)
+
+    @transaction.atomic
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        freshness.note_settings(self.dataset, self.task, self.params, {})
+        return super().delete(*args, **options)
+
 
 class Run(models.Model):
     """One method fitted to one revision of a dataset. It is hidden until published, and never changes after."""
@@ -38,6 +52,7 @@ class Run(models.Model):
     report = models.JSONField(default=dict)
     layout = models.JSONField(default=list, help_text="The columns of its packed lists.")
     file = models.FileField(upload_to="runs", help_text="The fitted method.")
+    fit_version = models.IntegerField(default=1, help_text="Of the format of its file.")
     seconds = models.FloatField(default=0)
     published_at = models.DateTimeField(null=True)
     replaced_at = models.DateTimeField(null=True)
@@ -61,6 +76,11 @@ class Run(models.Model):
     @property
     def notes(self) -> list[str]:
         return self.report.get("notes", [])
+
+    @property
+    def is_outdated(self) -> bool:
+        """Another release made it. Its lists can be served, but its fit must be made again."""
+        return self.fit_version != FIT_VERSION
 
     def is_stale(self, dataset: Dataset) -> bool:
         return freshness.is_stale(dataset, self.task, self.revision, self.label_edits)

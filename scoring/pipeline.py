@@ -12,11 +12,11 @@ from scoring.loading import Loaded, load
 from scoring.methods.base import CannotFit, Ranker
 from scoring.methods.fit import Fit
 from scoring.methods.registry import TASKS
-from scoring.methods.steps import Step
+from scoring.methods.steps import Step, chain
 from scoring.models import Run, TaskSettings
 from scoring.planning import CannotScore, plan
 from scoring.pruning import prune
-from scoring.runs import RANK_TASK, counts_of, current_runs, fitted, published_by
+from scoring.runs import RANK_TASK, counts_of, current_runs, fitted, has_fit, published_by
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.snapshots import snapshot
 from socialrec.jobs.attempt import Attempt, JobError
@@ -28,9 +28,11 @@ def score(attempt: Attempt) -> dict[str, Any]:
     attempt.progress(0, "Reading the data")
     with snapshot():
         dataset = Dataset.objects.get(pk=attempt.dataset.pk)
-        steps = _plan(dataset, attempt.params.get("task"), attempt.params.get("method"))
-        fitter = Fitter(dataset, steps, attempt.params.get("seed", 0))
-        steps = [step for step in steps if _is_asked_for(attempt, step) or not fitter.take_over(step)]
+        refit = attempt.params.get("refit", False)
+        asked = attempt.params.get("task"), attempt.params.get("method")
+        steps = _plan_refit(dataset, asked[0]) if refit else _plan(dataset, *asked)
+        fitter = Fitter(dataset, steps, attempt.params.get("seed", 0), as_before=refit)
+        steps = [step for step in steps if (not refit and _is_asked_for(attempt, step)) or not fitter.take_over(step)]
         loaded = load(dataset, tables_of(steps))
     skipped = []
     for number, step in enumerate(steps):
@@ -63,6 +65,13 @@ def _plan(dataset: Dataset, task: str | None, method: str | None) -> list[Step]:
         return plan(counts_of(dataset), task, method, in_use)
     except CannotScore as error:
         raise JobError(error.args[0]) from None
+
+
+def _plan_refit(dataset: Dataset, task: str | None) -> list[Step]:
+    """The runs that have no fit, each after the step that it reads."""
+    lacking = {(run.task, run.method) for run in current_runs(dataset) if task in (None, run.task) and not has_fit(run)}
+    ordered = [(name, method) for name in TASKS for method in TASKS[name].methods if (name, method) in lacking]
+    return list(dict.fromkeys(step for last in ordered for step in chain(dataset.counts, last)))
 
 
 def _is_asked_for(attempt: Attempt, step: Step) -> bool:

@@ -1,16 +1,19 @@
 """Finding a dataset's runs, opening them, and starting new ones."""
 
+from datetime import timedelta
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from scoring.methods.registry import TASKS
 from scoring.models import Run, TaskSettings
 from scoring.planning import NotScored, check_method, plan
 from scoring.sql import decoded, select
+from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
@@ -19,6 +22,13 @@ if TYPE_CHECKING:
     from scoring.methods.fit import Fit
 
 SCORE_TASK, RANK_TASK = "scoring.score", "scoring.rank"
+REFIT_TITLE, REFIT_PARAMS = "Fit again", {"task": None, "method": None, "refit": True}
+# How long a refit that failed or was cancelled is left alone, so that every request does not start another.
+REFIT_PAUSE = timedelta(minutes=15)
+
+
+class Refitting(DatasetBusy):
+    """A run's fit cannot be read, and is being made again. Its stored lists can still be served."""
 
 
 def current_runs(dataset: Dataset) -> QuerySet[Run]:
@@ -52,9 +62,37 @@ def require_run(dataset: Dataset, task: str, method: str | None = None) -> Run:
     raise NotScored(f"{dataset.name} has not been scored for {task}{f' by {method}' if method else ''}. {advice}")
 
 
+def require_fitted_run(dataset: Dataset, task: str, method: str | None = None) -> Run:
+    """For a command, which waits while a fit that cannot be read is made again."""
+    from socialrec.jobs.waiting import run_and_wait
+
+    run = require_run(dataset, task, method)
+    if run.is_outdated or not default_storage.exists(run.file.name):
+        run_and_wait(SCORE_TASK, dataset, REFIT_TITLE, REFIT_PARAMS | {"task": task})
+    return require_run(dataset, task, method)
+
+
 def fitted(run: Run) -> "Fit":
-    """The run's fitted method. It is shared between requests, so it must not be changed."""
-    return _open_fit(run.file.name)
+    """The run's fitted method. It is shared between requests, so it must not be changed.
+
+    A fit is a cache: an upgrade outdates it, and a restored database may lack its file. This then queues a refit.
+    """
+    if fit := _fit_of(run):
+        return fit
+    start_refit(run.dataset)
+    raise Refitting(f"The run of {run} is being fitted again, as after an upgrade. Try again shortly.")
+
+
+def has_fit(run: Run) -> bool:
+    return not run.is_outdated and default_storage.exists(run.file.name) and _fit_of(run) is not None
+
+
+def start_refit(dataset: Dataset) -> None:
+    """Queue one job for all the dataset's runs that have no fit, unless there is one or one has just failed."""
+    refits = scoring_jobs(dataset).filter(params=REFIT_PARAMS)
+    failed = refits.filter(finished_at__gt=timezone.now() - REFIT_PAUSE).exclude(status=Job.Status.SUCCEEDED)
+    if not (refits.unfinished().exists() or failed.exists()):
+        submit(SCORE_TASK, dataset, REFIT_TITLE, REFIT_PARAMS)
 
 
 def params_of(dataset: Dataset, task: str) -> dict[str, Any]:
@@ -109,6 +147,15 @@ def scoring_title(task: str | None) -> str:
 @lru_cache(maxsize=256)
 def _published_run(pk: int, file: str) -> Run:
     return Run.objects.get(pk=pk)
+
+
+def _fit_of(run: Run) -> "Fit | None":
+    from scoring.methods.storage import UnreadableFit
+
+    try:
+        return None if run.is_outdated else _open_fit(run.file.name)
+    except (FileNotFoundError, UnreadableFit):
+        return None
 
 
 @lru_cache(maxsize=16)

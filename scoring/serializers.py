@@ -19,7 +19,9 @@ class RunSummarySerializer(serializers.Serializer):
     method = serializers.CharField()
     published_at = serializers.DateTimeField()
     age_seconds = serializers.IntegerField()
-    stale = serializers.BooleanField(help_text="The data, or labels that the task reads, have changed since.")
+    stale = serializers.BooleanField(
+        help_text="The data, or labels or settings that the task reads, have changed since."
+    )
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -42,6 +44,12 @@ class RunSerializer(serializers.ModelSerializer):
             "replaced_at",
         ]
         read_only_fields = fields
+
+    def to_representation(self, run: Run) -> dict[str, Any]:
+        shown = super().to_representation(run)
+        if self.context["view"].policy.sees_settings(run.task):
+            return shown
+        return shown | {"params": {}, "report": {"notes": run.notes}}
 
 
 class ScoringRequestSerializer(serializers.Serializer):

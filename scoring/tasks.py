@@ -35,6 +35,7 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
 
 @app.task(name="scoring.rescore_due")
 def rescore_due() -> None:
+    upkeep.refit_outdated()
     upkeep.rescore_due()
     upkeep.complete_erasures()
     prune()

@@ -1,4 +1,4 @@
-"""Scoring that nobody asks for: on a dataset's schedule, and after a person is erased."""
+"""Scoring that nobody asks for: on a dataset's schedule, after an upgrade, and after a person is erased."""
 
 from datetime import timedelta
 from functools import partial
@@ -7,10 +7,11 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
+from scoring.methods.catalogue import FIT_VERSION
 from scoring.models import Erasure, RankedList, Run
 from scoring.planning import CannotScore
 from scoring.pruning import delete_cache
-from scoring.runs import current_runs, scoring_jobs, start_scoring
+from scoring.runs import current_runs, scoring_jobs, start_refit, start_scoring
 from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.models import Job
 
@@ -25,6 +26,12 @@ def rescore_due() -> None:
             dataset = Dataset.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
             if dataset and _is_due(dataset):
                 _start(dataset)
+
+
+def refit_outdated() -> None:
+    outdated = Run.objects.filter(published_at__isnull=False, replaced_at=None).exclude(fit_version=FIT_VERSION)
+    for dataset in Dataset.objects.filter(pk__in=outdated.values("dataset")):
+        start_refit(dataset)
 
 
 def forget_person(dataset: Dataset, person: Person, **_: Any) -> None:

@@ -16,23 +16,33 @@ import pyarrow as pa
 from pydantic import BaseModel
 from scipy import sparse
 
-FORMAT_VERSION = 1
+from scoring.methods.catalogue import FIT_VERSION
+
 ALIGNMENT = 64
 LENGTH_BYTES = 8
 
 
+class UnreadableFit(Exception):
+    """The file is damaged, or another release wrote it."""
+
+
 def save(method: Any, file: IO[bytes]) -> None:
     """The arrays, then a JSON layout, then the layout's length."""
-    layout = json.dumps([FORMAT_VERSION, _describe(method, file)]).encode()
+    layout = json.dumps([FIT_VERSION, _describe(method, file)]).encode()
     file.write(layout + len(layout).to_bytes(LENGTH_BYTES, "little"))
     file.flush()
 
 
 def load(file: IO[bytes]) -> Any:
     """Arrays are mapped, not read: a web worker opens a large fit at once, and processes share its memory."""
-    content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
-    length = int.from_bytes(content[-LENGTH_BYTES:], "little")
-    _version, layout = json.loads(content[-LENGTH_BYTES - length : -LENGTH_BYTES])
+    try:
+        content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
+        length = int.from_bytes(content[-LENGTH_BYTES:], "little")
+        version, layout = json.loads(content[-LENGTH_BYTES - length : -LENGTH_BYTES])
+    except (ValueError, TypeError) as error:
+        raise UnreadableFit("This is not a saved fit.") from error
+    if version != FIT_VERSION:
+        raise UnreadableFit(f"The fit has version {version}, and this release reads version {FIT_VERSION}.")
     return _build(layout, content)
 
 

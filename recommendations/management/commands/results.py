@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from recommendations.results import results
 from scoring.methods.registry import TASKS
-from scoring.runs import require_run
+from scoring.runs import require_fitted_run
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.management.arguments import named_dataset, positive, task_name
 
@@ -21,4 +21,4 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, name: str, task: str, method: str | None, top: int, **options: Any) -> None:
         dataset = named_dataset(name)
-        sys.stdout.writelines(csv_pieces(results(dataset, require_run(dataset, task, method), top)))
+        sys.stdout.writelines(csv_pieces(results(dataset, require_fitted_run(dataset, task, method), top)))

@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from scoring.methods.registry import RANKING_TASKS
 from scoring.predicting import predict
-from scoring.runs import require_run
+from scoring.runs import require_fitted_run
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.management.arguments import named_dataset, task_name
@@ -23,6 +23,6 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, name: str, task: str, pairs: Path, method: str | None, **options: Any) -> None:
         dataset = named_dataset(name)
-        run = require_run(dataset, task, method)
+        run = require_fitted_run(dataset, task, method)
         asked = read_pairs(pairs)
         sys.stdout.writelines(csv_pieces([predict(dataset, run, asked["user"], asked["candidate"])]))
