@@ -73,10 +73,28 @@ def stranger(person_id: str) -> Record:
 
 
 def friends(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
-    """Each person's friendships and follows or, in a dataset with none, the people they interact with either way."""
-    has_links = dataset.counts.get("friendships") or dataset.counts.get("follows")
-    found = pairs(dataset, people, *LINKS, where=FRIENDLY) if has_links else pairs(dataset, people, *INTERACTIONS)
-    return {person: others - {person} for person, others in found.items()}
+    """Each person's friendships and follows or, in a dataset with none, those with whom they are in touch."""
+    found = {person: others - {person} for person, others in pairs(dataset, people, *LINKS, where=FRIENDLY).items()}
+    return found if any(found.values()) or has_friendly_links(dataset) else in_touch(dataset, found)
+
+
+def has_friendly_links(dataset: Dataset) -> bool:
+    tables = [table for table in ("friendship", "follow") if dataset.counts.get(f"{table}s")]
+    where = f"{_PUBLISHED} AND {FRIENDLY} AND user_id <> friend_id"
+    queries = (f"SELECT 1 FROM datasets_{table} WHERE {where} LIMIT 1" for table in tables)
+    return any(select(query, dataset.pk, dataset.revision) for query in queries)
+
+
+def in_touch(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
+    """For each person, those with whom they interact either way, and whom they do not distrust."""
+    found = pairs(dataset, people, *INTERACTIONS, where=f"count > 0 AND {FRIENDLY}")
+    shunned = distrusted(dataset, found)
+    return {person: others - shunned[person] - {person} for person, others in found.items()}
+
+
+def distrusted(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
+    """For each person, those to whom they have a link with a negative weight."""
+    return pairs(dataset, people, *LINKS, where=f"NOT {FRIENDLY}")
 
 
 def pairs(

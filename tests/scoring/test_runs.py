@@ -14,7 +14,7 @@ from scoring.planning import CannotScore, plan
 from scoring.pruning import GRACE, cache_folder, prune
 from scoring.runs import SCORE_TASK, current_run, current_runs, fitted, set_default_method, start_scoring, update_params
 from socialrec.datasets.erasing import delete_dataset, erase_person
-from socialrec.datasets.models import Person
+from socialrec.datasets.models import Dataset, Person
 from socialrec.datasets.revisions import note_rows
 from socialrec.datasets.writing import import_frames
 from socialrec.jobs.models import Job, Status
@@ -293,3 +293,18 @@ def test_runs_that_learned_from_an_erased_person_go_after_a_day_even_if_no_job_r
     assert list(current_runs(chatty)) == [replaced]
     assert not cache_folder(chatty.pk).exists()
     assert not Erasure.objects.exists()
+
+
+def test_changed_settings_make_a_run_stale_and_a_default_spelled_out_does_not(chatty, score):
+    run = score(chatty, "ties", "afp-ih")
+    update_params(chatty, "ties", **run.params)
+    assert not run.is_stale(Dataset.objects.get())
+    update_params(chatty, "ties", weights=[1, 0, 0])
+    assert run.is_stale(Dataset.objects.get())
+    assert not score(chatty, "ties", "afp-ih").is_stale(Dataset.objects.get())
+
+
+def test_a_link_with_a_negative_weight_reaches_no_method(make_dataset):
+    links = {"user": "a", "friend": ["b", "c", "d"], "weight": [1, -1, None]}
+    data = load(make_dataset(follows=links, friendships=links), {"follows", "friendships"}).data
+    assert set(data.users["id"][data.links["friend"]]) == {"a", "b", "d"}

@@ -17,7 +17,9 @@ from socialrec.api.errors import TooLarge
 from socialrec.api.paging import PageQuery
 from socialrec.datasets import limits, rows
 from socialrec.datasets.api.table_schemas import one_or_many, page_schema, row_schema
+from socialrec.datasets.documents import field_names
 from socialrec.datasets.importing.report import ImportRefused, TableReport
+from socialrec.datasets.retired_votes import retirement_warnings
 from socialrec.datasets.tables import Table
 
 
@@ -30,6 +32,7 @@ class WrittenSerializer(serializers.Serializer):
 
 class DeletedSerializer(serializers.Serializer):
     deleted = serializers.IntegerField()
+    notes = serializers.ListField(child=serializers.CharField(), required=False)
 
 
 class TableApi(DatasetApi):
@@ -73,7 +76,10 @@ class TableApi(DatasetApi):
     def delete(self, request: Request, **kwargs: Any) -> Response:
         given = request.data if request.data or isinstance(request.data, list) else request.query_params.dict()
         keys = _validated(self.key_serializer(data=_records(given), many=True))
-        return Response({"deleted": rows.delete_keys(self.dataset, self.table, keys)})
+        earlier_fields = field_names(self.dataset) if self.table.kind == "fields" else []
+        deleted = rows.delete_keys(self.dataset, self.table, keys)
+        notes = retirement_warnings(self.dataset, earlier_fields) if earlier_fields else []
+        return Response({"deleted": deleted} | ({"notes": notes} if notes else {}))
 
     def _visible(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
         if self.table.has_profile and self.policy.sees_profiles:
