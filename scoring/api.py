@@ -78,7 +78,12 @@ class TaskDetail(DatasetApi):
         asked.is_valid(raise_exception=True)
         method, params = asked.validated_data.get("default_method"), asked.validated_data.get("params", {})
         check_method(task, method)
-        check_params(task, runs.params_of(self.dataset, task) | params)
+        stored = runs.params_of(self.dataset, task)
+        for name, value in params.items():
+            # An attribute that a request leaves out must not be switched back on.
+            if isinstance(value, dict) and isinstance(stored.get(name), dict):
+                params[name] = stored[name] | value
+        check_params(task, stored | params)
         runs.update_params(self.dataset, task, **params)
         if method:
             runs.set_default_method(self.dataset, task, method)

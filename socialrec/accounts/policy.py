@@ -35,6 +35,11 @@ class Policy:
         return Q(rating__isnull=False) if self.sees_raters() else Q(pk__in=[])
 
     @property
+    def sees_strangers(self) -> bool:
+        """By name, the people whom a method finds near someone although they are not linked to them."""
+        return self._is_manager
+
+    @property
     def sees_profiles(self) -> bool:
         return self._is_manager
 
