@@ -1,6 +1,6 @@
 """The match settings and the two-way rules over the API."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework.exceptions import ValidationError
@@ -11,11 +11,15 @@ from rest_framework.utils.urls import replace_query_param
 from recommendations.matches import serializers
 from recommendations.serializers import DEEPEST_OFFSET
 from scoring.api import run_or_404
+from scoring.models import Run
 from scoring.serializers import summarise
 from socialrec.accounts.access import DatasetApi, Role
+from socialrec.api.errors import Conflict
 
 if TYPE_CHECKING:
     from recommendations.matches.choices import Choices
+    from recommendations.matches.rules import RuleReader
+    from scoring.methods.matches.params import MatchParams
 
 MOST_VALUES = 50
 
@@ -27,6 +31,11 @@ class MatchApi(DatasetApi):
 
         return Choices(self.dataset)
 
+    def rules_of(self, run: Run) -> "RuleReader":
+        from recommendations.matches.rules import RuleReader
+
+        return RuleReader(run, self.choices.params, self.policy)
+
 
 class Settings(MatchApi):
     read_role = Role.MANAGER
@@ -35,8 +44,10 @@ class Settings(MatchApi):
     @extend_schema(summary="The match settings, the attributes, and the effect of spreading exposure")
     def get(self, request: Request, dataset: str) -> Response:
         choices = self.choices
+        params = choices.params
         found = {"available": choices.attributes, "splits": choices.splits, "exposure": choices.exposure}
-        return Response(self.serializer_class(choices.params.model_dump() | found).data)
+        stored = params.model_dump() | {"version": params.version, "warnings": choices.warnings}
+        return Response(self.serializer_class(stored | found).data)
 
     @extend_schema(summary="Change some match settings. Eligibility applies at once, the rest from the next run")
     def patch(self, request: Request, dataset: str) -> Response:
@@ -45,7 +56,15 @@ class Settings(MatchApi):
         # A misspelt condition that was ignored would show people to those who must not see them.
         if unknown := sorted(set(request.data) - set(asked.fields)):
             raise ValidationError(dict.fromkeys(unknown, "There is no such setting."))
-        self.choices.save(asked.validated_data)
+        changes = dict(asked.validated_data)
+        version = changes.pop("version", None)
+
+        def unless_overtaken(stored: "MatchParams") -> dict[str, Any]:
+            if version not in (None, stored.version):
+                raise Conflict("The match settings have changed since you read them. Read them again.", "stale")
+            return changes
+
+        self.choices.save(unless_overtaken)
         return self.get(request, dataset)
 
 
@@ -58,7 +77,7 @@ class Rules(MatchApi):
     def get(self, request: Request, dataset: str) -> Response:
         asked = serializers.RuleQuerySerializer().run_validation(request.query_params)
         run, limit = run_or_404(self.dataset, "matches", asked["method"]), asked["limit"]
-        rules, end = self.choices.rules_of(run).rules(limit + 1, asked["offset"]), asked["offset"] + limit
+        rules, end = self.rules_of(run).rules(limit + 1, asked["offset"]), asked["offset"] + limit
         has_more = len(rules) > limit and end <= DEEPEST_OFFSET
         return Response(
             {
@@ -79,6 +98,6 @@ class Tables(MatchApi):
     def get(self, request: Request, dataset: str) -> Response:
         asked = serializers.RuleMethodSerializer().run_validation(request.query_params)
         run = run_or_404(self.dataset, "matches", asked["method"])
-        reader = self.choices.rules_of(run)
+        reader = self.rules_of(run)
         tables = [reader.table(attribute, MOST_VALUES) for attribute in reader.attributes]
         return Response({"results": tables, "run": summarise(run, self.dataset)})

@@ -1,6 +1,6 @@
 """A dataset's match settings and the attributes that they can name. The page and the API both come through here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,16 +8,20 @@ from typing import Any
 import pandas as pd
 import pydantic
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
-from recommendations.matches.rules import RuleReader
+from recommendations.matches.live import sample_profiles
 from scoring.methods.matches.attributes import reasons_off
+from scoring.methods.matches.commas import barred_profiles, find_commas, groups_of
+from scoring.methods.matches.conditions import Splits, splits_in_force
 from scoring.methods.matches.params import MatchParams
-from scoring.models import Run
+from scoring.methods.matches.wishes import cannot_be_met, doubt_about
+from scoring.models import TaskSettings
 from scoring.parameters import check_params
 from scoring.runs import current_run, params_of, update_params
 from socialrec.datasets.models import Dataset, Person
 
-PROFILES_SAMPLED = 1000
+Changes = Mapping[str, Any]  # by setting; `attributes` holds only those that change, with None for the default
 
 
 @dataclass
@@ -38,8 +42,7 @@ class Choices:
         run = current_run(self.dataset, "matches")
         found = run.report["attributes"] if run else {}
         if not run or run.revision != self.dataset.revision:
-            profiles = Person.objects.of(self.dataset).order_by("key").values_list("profile", flat=True)
-            found = reasons_off(pd.DataFrame(list(profiles[:PROFILES_SAMPLED]), dtype="str").fillna("")) | found
+            found = reasons_off(self._sample) | found
         return dict(sorted((dict.fromkeys(self.params.columns, "") | found).items()))
 
     @property
@@ -51,24 +54,57 @@ class Choices:
         ]
 
     @property
-    def splits(self) -> dict[str, dict[str, list[str]]]:
+    def splits(self) -> Splits:
+        """Those of the last run that keep people apart under today's settings."""
         run = current_run(self.dataset, "matches")
-        return run.report["splits"] if run else {}
+        return splits_in_force(self.params, run.report["splits"], run.report["attributes"]) if run else {}
+
+    @property
+    def warnings(self) -> list[str]:
+        params = self.params
+        if not params.wishes:
+            return []
+        profiles = barred_profiles(self._sample, find_commas(self._sample, groups_of(self._sample.columns, params)))
+        return [doubt for wish in params.wishes if (doubt := doubt_about(wish, profiles))]
 
     @property
     def exposure(self) -> list[dict[str, float]]:
         run = current_run(self.dataset, "matches", "auto")
         return run.report["exposure"] if run else []
 
-    def rules_of(self, run: Run) -> RuleReader:
-        return RuleReader(run, self.params)
+    def save(self, changes_to: Callable[[MatchParams], Changes]) -> None:
+        """`changes_to` is given the stored settings, which nobody else can change until this is saved.
 
-    def save(self, changes: Mapping[str, Any]) -> None:
-        """Raises `ValidationError`, and then saves nothing."""
-        chosen = self.params.model_dump(mode="json") | dict(changes)
-        check_params("matches", chosen)
-        params, people = MatchParams.model_validate(chosen), Person.objects.of(self.dataset)
-        for name in sorted({*params.columns, *changes.get("attributes", ())} - self.defaults.keys()):
+        Raises `ValidationError`, and then saves nothing.
+        """
+        with transaction.atomic():
+            TaskSettings.objects.select_for_update().get_or_create(dataset=self.dataset, task="matches")
+            before = self.params
+            after = _changed(before, changes_to(before))
+            self._check(before, after)
+            update_params(self.dataset, "matches", **after.model_dump(mode="json"))
+
+    def _check(self, before: MatchParams, after: MatchParams) -> None:
+        """Only what is new: what was right when it was saved must not hold up other changes."""
+        people, known = Person.objects.of(self.dataset), {*self.defaults, *before.attributes}
+        for name in sorted({*after.columns, *after.attributes} - known):
             if not people.filter(profile__has_key=name).exists():
                 raise ValidationError(f"No profile has an attribute called “{name}”.")
-        update_params(self.dataset, "matches", **params.model_dump(mode="json"))
+        for wish in after.wishes:
+            if wish not in before.wishes and (fault := cannot_be_met(wish, self._sample)):
+                raise ValidationError(fault)
+
+    @cached_property
+    def _sample(self) -> pd.DataFrame:
+        return sample_profiles(self.dataset)
+
+
+def _changed(before: MatchParams, changes: Changes) -> MatchParams:
+    chosen = before.model_dump(mode="json") | dict(changes)
+    # A wish's column is private, and dropping the wish must not switch it on. Turning a wish round is a correction.
+    still_named = {wish[part] for wish in chosen["wishes"] for part in ("attribute", "column")}
+    dropped = {wish.column for wish in before.wishes} - still_named
+    switched = dict.fromkeys(sorted(dropped), False) | before.attributes | changes.get("attributes", {})
+    chosen["attributes"] = {name: used for name, used in switched.items() if used is not None}
+    check_params("matches", chosen)
+    return MatchParams.model_validate(chosen)

@@ -18,7 +18,7 @@ MOST_TRIED = 1000  # of the run's people, and again of those added since: each c
 
 @dataclass
 class Fallback:
-    dataset: Dataset
+    dataset: Dataset  # as of the first page, so that later pages keep its order
     run: Run
     conditions: list[Condition]
 

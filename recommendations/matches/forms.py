@@ -1,15 +1,16 @@
 """The settings page's forms, which together give `MatchParams`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pydantic
 from django import forms
 from django.http import QueryDict
 
-if TYPE_CHECKING:
-    from recommendations.matches.choices import Choices
+from recommendations.matches.choices import Choices
+from recommendations.matches.serializers import TESTS
+from scoring.methods.matches.params import MatchParams
 
 RULES = [("", "No condition"), ("agree", "Must agree"), ("differ", "Must differ")]
-TESTS = [("one_of", "is one of"), ("within", "is within"), ("at_least", "is at least"), ("at_most", "is at most")]
 
 
 class GeneralForm(forms.Form):
@@ -63,38 +64,63 @@ class PairForm(ColumnsForm):
 
 
 class SettingsForms:
-    def __init__(self, choices: "Choices", data: QueryDict | None) -> None:
-        self._params = choices.params
-        stored = self._params.model_dump(mode="json")
-        self.general = GeneralForm(data, initial=stored)
-        rules = {name: rule for rule in ("agree", "differ") for name in stored[rule]}
-        self.attributes = [
-            row
-            | {"form": AttributeForm(data, prefix=_prefix(row["name"]), initial=row | {"rule": rules.get(row["name"])})}
-            for row in choices.attributes
-        ]
+    """The page carries the settings as it first showed them, so that saving applies only what was changed on it."""
+
+    def __init__(self, choices: Choices, data: QueryDict | None) -> None:
+        rows = choices.attributes
+        today = choices.params.model_copy(update={"attributes": {row["name"]: row["used"] for row in rows}})
+        self.shown = today if data is None else _shown_in(data)
+        shown = self.shown.model_dump(mode="json")
+        self.general = GeneralForm(data, initial=shown)
+        rules = {name: rule for rule in ("agree", "differ") for name in shown[rule]}
+        self.attributes = []
+        for row in rows:
+            name = row["name"]
+            # An attribute that appeared after the page was drawn has no select in it, and stays as it is.
+            was_shown = data is not None and f"{_prefix(name)}-rule" in data
+            used = self.shown.attributes.get(name, not row["off_by_default"]) if was_shown else row["used"]
+            initial = {"used": used, "rule": rules.get(name, "")}
+            form = AttributeForm(data if was_shown else None, prefix=_prefix(name), initial=initial)
+            self.attributes.append(row | {"form": form})
+        names = sorted({*choices.defaults, *self.shown.columns})
         self.wishes, self.pairs = (
             forms.formset_factory(form, extra=2, max_num=100, absolute_max=100)(
-                data, prefix=name, initial=stored[name], form_kwargs={"names": list(choices.defaults)}
+                data, prefix=name, initial=shown[name], form_kwargs={"names": names}
             )
             for name, form in (("wishes", WishForm), ("pairs", PairForm))
         )
 
     def is_valid(self) -> bool:
-        parts = [self.general, self.wishes, self.pairs, *(row["form"] for row in self.attributes)]
-        return all(part.is_valid() for part in parts)
+        return all(part.is_valid() for part in [self.general, self.wishes, self.pairs, *self._sent.values()])
 
-    def changes(self) -> dict[str, Any]:
-        # An attribute that appeared after the page was drawn has no select in it, and keeps its default.
-        shown = {row["name"]: row["form"] for row in self.attributes if row["form"]["rule"].data is not None}
-        switched = {name: form.cleaned_data["used"] for name, form in shown.items() if "used" in form.changed_data}
-        changes = self.general.cleaned_data | {"attributes": self._params.attributes | switched}
+    def changes_to(self, params: MatchParams) -> dict[str, Any]:
+        """What was changed on the page, on top of `params`, which someone else may have changed meanwhile."""
+        stored, shown = params.model_dump(mode="json"), self.shown.model_dump(mode="json")
+        changes = {name: self.general.cleaned_data[name] for name in self.general.changed_data}
+        changes["attributes"], rules = self._changed("used"), self._changed("rule")
         for rule in ("agree", "differ"):
-            kept = [name for name in getattr(self._params, rule) if name not in shown]
-            changes[rule] = kept + [name for name, form in shown.items() if form.cleaned_data["rule"] == rule]
+            kept = [name for name in stored[rule] if name not in rules]
+            changes[rule] = kept + [name for name in rules if rules[name] == rule]
         for name, rows in (("wishes", self.wishes), ("pairs", self.pairs)):
-            changes[name] = [row.cleaned_data for row in rows if row.cleaned_data.get(row.columns[0])]
+            entered = [row.cleaned_data for row in rows if row.cleaned_data.get(row.columns[0])]
+            kept = [entry for entry in stored[name] if entry in entered or entry not in shown[name]]
+            changes[name] = kept + [entry for entry in entered if entry not in shown[name] and entry not in kept]
         return changes
+
+    @property
+    def _sent(self) -> dict[str, AttributeForm]:
+        return {row["name"]: row["form"] for row in self.attributes if row["form"].is_bound}
+
+    def _changed(self, field: str) -> dict[str, Any]:
+        return {name: form.cleaned_data[field] for name, form in self._sent.items() if field in form.changed_data}
+
+
+def _shown_in(data: QueryDict) -> MatchParams:
+    """A page that does not say what it showed counts as having shown the defaults, and so removes no condition."""
+    try:
+        return MatchParams.model_validate_json(data.get("shown", ""))
+    except pydantic.ValidationError:
+        return MatchParams()
 
 
 def _prefix(attribute: str) -> str:

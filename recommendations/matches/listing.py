@@ -9,10 +9,12 @@ from rest_framework import serializers
 
 from recommendations import records
 from recommendations.listing import Listing
+from recommendations.matches.emptiness import fault_in, unmet
 from recommendations.matches.fallback import Fallback
 from recommendations.reasons import Names, Reason
-from recommendations.records import Record
+from recommendations.records import Record, Records
 from scoring.methods.matches.conditions import Profile
+from scoring.methods.matches.reply_rates import WITHOUT_RATE
 from scoring.methods.registry import TASKS
 from scoring.packing import Entry
 
@@ -25,46 +27,75 @@ CHANCES = {
 
 class MatchListing(Listing):
     detail_fields = {name: serializers.FloatField(allow_null=True, help_text=text) for name, text in CHANCES.items()}
-    people_evidence = ("contacted",)
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
-        from recommendations.matches.policy import policy_of  # brings pandas, which loading the URLs should not
+        from recommendations.matches.live import live_settings  # brings pandas, which loading the URLs should not
 
-        self._policy = policy_of(self.dataset, self.run)
+        self._settings = live_settings(self.dataset, self.run)
         self._profiles: dict[int, Profile] = {}
+        self._others = Records("users")
+        self._people = [person.pk for person in people]
+        self._contacts: Mapping[int, set[int]] = {}
         # A run leaves out all the contacts that a person had by then.
-        is_newer = self.dataset.revision != self.run.revision
-        self._contacts = records.pairs(self.dataset, (person.pk for person in people), *CONTACTS) if is_newer else {}
+        if self.dataset.revision != self.run.revision:
+            self._read_contacts()
         return self._contacts
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
+        without_rate = None if self.policy.sees_reply_rates else WITHOUT_RATE.get(self.run.method)
+        for entry in self._ranked(person, stored):
+            if without_rate:
+                entry.score = without_rate(entry.score)
+            yield entry
+
+    def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
+        return candidate.pk not in self._contacts.get(person.pk, ()) and self._are_eligible(person, candidate)
+
+    def why_empty(self, person: Record) -> str:
+        profile, conditions, name_columns = self._profile(person), self._settings.conditions, self.policy.sees_profiles
+        if fault := fault_in(profile, conditions, name_columns):
+            return fault
+        if not conditions or any(self._are_eligible(person, other) for other in self._contacted(person)):
+            return "Everyone who could be a match is already a contact, is blocked or is inactive."
+        return unmet(profile, conditions, name_columns)
+
+    def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
+        return self._settings.wording.reasons(person, self._profile(person), self._profile(candidate), entry)
+
+    def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
+        chances = {name: entry.evidence.get(name, math.nan) for name in CHANCES}
+        return {name: None if math.isnan(chance) else chance for name, chance in chances.items()}
+
+    def _ranked(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
         count, lowest = 0, math.inf
         for entry in stored:
             entry.fallback = entry.evidence.get("is_filler", False)
             count, lowest = count + 1, entry.score
             yield entry
         # A list that the run left short holds everyone who was eligible then.
-        has_changed = self._policy.has_changed or self.dataset.revision != self.run.revision
+        has_changed = self._settings.has_changed or self.dataset.revision != self.run.revision
         if count == TASKS["matches"].depth or has_changed:
-            contacts = (self._contacts or records.pairs(self.dataset, [person.pk], *CONTACTS))[person.pk]
-            filling = self._fallback.entries(person, self._profile(person), lowest)
-            yield from (entry for entry in filling if entry.candidate not in contacts)
+            self._read_contacts()
+            yield from self._fallback.entries(person, self._profile(person), lowest)
 
-    def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
-        return self._policy.judge.are_eligible(self._profile(person), self._profile(candidate))
+    def _read_contacts(self) -> Mapping[int, set[int]]:
+        """Once for all the people of this reading, and only if a list needs them."""
+        self._contacts = self._contacts or records.pairs(self.dataset, self._people, *CONTACTS)
+        return self._contacts
 
-    def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
-        return self._policy.wording.reasons(person, self._profile(person), self._profile(candidate), entry, names)
+    def _contacted(self, person: Record) -> list[Record]:
+        keys = self._read_contacts()[person.pk]
+        self._others.load(keys)
+        return [other for key in keys if (other := self._others[key])]
 
-    def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
-        chances = {name: entry.evidence.get(name, math.nan) for name in CHANCES}
-        return {name: None if math.isnan(chance) else chance for name, chance in chances.items()}
+    def _are_eligible(self, one: Record, other: Record) -> bool:
+        return self._settings.judge.are_eligible(self._profile(one), self._profile(other))
 
     def _profile(self, person: Record) -> Profile:
         if person.pk not in self._profiles:
-            self._profiles[person.pk] = {name: str(cell) for name, cell in person.profile.items() if cell is not None}
+            self._profiles[person.pk] = self._settings.profile(person.profile)
         return self._profiles[person.pk]
 
     @cached_property
     def _fallback(self) -> Fallback:
-        return Fallback(self.dataset, self.run, self._policy.conditions)
+        return Fallback(self.as_of, self.run, self._settings.conditions if self._settings.reads_as_run else [])

@@ -2,11 +2,11 @@
 
 from rest_framework import serializers
 
-from recommendations.matches.forms import TESTS
 from recommendations.serializers import DEEPEST_OFFSET, LONGEST_PAGE
 from scoring.methods.registry import TASKS
 from scoring.serializers import RunSummarySerializer
 
+TESTS = [("one_of", "is one of"), ("within", "is within"), ("at_least", "is at least"), ("at_most", "is at most")]
 RULE_METHODS = [entry for entry in TASKS["matches"].entries if entry.role == "published"]
 
 
@@ -41,7 +41,9 @@ class ExposureSerializer(serializers.Serializer):
 
 class MatchSettingsSerializer(serializers.Serializer):
     attributes = serializers.DictField(
-        child=serializers.BooleanField(), required=False, help_text="Those switched on or off against their default."
+        child=serializers.BooleanField(allow_null=True),
+        required=False,
+        help_text="Those switched on or off. A PATCH keeps those it leaves out, and null restores a default.",
     )
     pairs = PairedColumnsSerializer(many=True, required=False)
     agree = names("Two people must share a value of each of these.")
@@ -50,6 +52,8 @@ class MatchSettingsSerializer(serializers.Serializer):
     respect_splits = serializers.BooleanField(required=False)
     favour_circles = serializers.BooleanField(required=False)
     spread = serializers.FloatField(min_value=0, max_value=1, required=False)
+    version = serializers.CharField(required=False, help_text="If sent back, the PATCH fails after another change.")
+    warnings = serializers.ListField(child=serializers.CharField(), read_only=True, help_text="On doubtful wishes.")
     available = AttributeUseSerializer(many=True, read_only=True)
     splits = serializers.DictField(read_only=True, help_text="Per attribute and value, the values that it never meets.")
     exposure = ExposureSerializer(many=True, read_only=True, help_text="The effect of several spreads at the last run.")
@@ -103,7 +107,7 @@ class LookupTableSerializer(serializers.Serializer):
     success_rates = serializers.ListField(child=serializers.ListField(child=serializers.FloatField(allow_null=True)))
     best = serializers.ListField(child=serializers.CharField(allow_null=True), help_text="For each sender value.")
     weighted_lifts = serializers.ListField(child=serializers.FloatField())
-    left_out = serializers.IntegerField(help_text="Further values, with fewer contacts.")
+    left_out = serializers.IntegerField(help_text="Further values, with fewer contacts or too few people.")
 
 
 class LookupTablesSerializer(serializers.Serializer):

@@ -1,31 +1,34 @@
-"""Reasons for a match. They speak of profiles and of groups, never of how one person has answered others."""
+"""Reasons for a match. They speak of today's profiles and of groups, never of one person's contacts or replies."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import Any
 
-from recommendations.reasons import Names, Reason, listed, reason
+from recommendations.reasons import Reason, listed, reason
 from recommendations.records import Record
 from scoring.methods.matches import cells
 from scoring.methods.matches.attributes import Attribute
 from scoring.methods.matches.conditions import Profile
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.privacy import LEAST_GROUP, is_gender
 from scoring.models import Run
 from scoring.packing import Entry
-from scoring.runs import fitted
+from scoring.runs import fitted, has_fit
 
 RuleConditions = Sequence[tuple[str, str, str]]  # attribute, sender value, recipient value
 
 MOST_NAMED = 3
 LEAST_VALUES = 4  # of an attribute, for sharing one to be worth a mention
 TRAIT_REASONS = {
-    "liked_trait": "Often chosen by similar people",
+    "liked_trait": "Raises the chance of interest",
     "welcoming_trait": "Raises the chance of a reply",
     "mutual_trait": "Raises both chances",
 }
+# They say how a list was made, which no later edit can make untrue.
 GENERAL_REASONS = {
-    "auto": "Among the likeliest to be a yes on both sides.",
+    "auto": "Ranked by how well the two suit each other.",
     "acceptance": "Ranked by the chance of a positive reply, whoever asks.",
-    "item-cf": "Often contacted by people who make similar choices.",
+    "item-cf": "Ranked by the choices of people who choose alike.",
 }
 
 
@@ -39,7 +42,7 @@ def spoken(attribute: str) -> str:
     return attribute.replace("_", " ")
 
 
-def mentionable(run: Run, params: MatchParams) -> list[Attribute]:
+def in_use(run: Run, params: MatchParams) -> list[Attribute]:
     """The run's attributes, less those that have been switched off since."""
     attributes = fitted(run).method.market.attributes
     return [column for column in attributes.columns if params.uses(column.name, attributes.defaults[column.name])]
@@ -47,61 +50,76 @@ def mentionable(run: Run, params: MatchParams) -> list[Attribute]:
 
 class Wording:
     def __init__(self, run: Run, params: MatchParams) -> None:
-        self.run, self.method, self.pairs = run, fitted(run).method, params.usable_pairs
-        used = mentionable(run, params)
-        self.mentionable = {column.name for column in used}
-        paired = {name for pair in self.pairs for name in (pair.wants, pair.offers)}
-        telling = (column.name for column in used if not column.numeric and len(column.labels) >= LEAST_VALUES)
-        self.shareable = [name for name in telling if name not in paired]
+        self._run = run
+        # While a run is being fitted again, nothing tells which attributes are safe to name, so none is.
+        self._method: Any = fitted(run).method if has_fit(run) else None
+        attributes = self._method.market.attributes if self._method else None
+        self._columns = {column.name: column for column in attributes.columns} if attributes else {}
+        defaults = attributes.defaults if attributes else {}
+        used = (name for name, reason_off in defaults.items() if params.uses(name, reason_off))
+        self._nameable = {name for name in used if not is_gender(name, self._labels(name))}
+        self._pairs = [pair for pair in params.pairs if {pair.wants, pair.offers} <= self._nameable]
+        paired = {name for pair in params.pairs for name in (pair.wants, pair.offers)}
+        telling = (name for name, c in self._columns.items() if not c.numeric and len(c.labels) >= LEAST_VALUES)
+        self._shareable = [name for name in telling if name in self._nameable and name not in paired]
 
-    def reasons(self, person: Record, own: Profile, theirs: Profile, entry: Entry, names: Names) -> list[Reason]:
-        learnt = [*self._rule(entry), *self._traits(entry), *self._likeness(person, entry, names)]
-        from_profiles = [*self._paired(person, own, theirs), *self._shared(own, theirs), *learnt]
+    def reasons(self, person: Record, own: Profile, theirs: Profile, entry: Entry) -> list[Reason]:
+        found = [*self._paired(person, own, theirs), *self._shared(own, theirs)]
+        if self._method:
+            found += [*self._rule(own, theirs, entry), *self._traits(theirs, entry)]
+        if entry.evidence.get("is_near"):
+            found.append(reason("same_circles", "In the same circles when last scored."))
         if entry.fallback:
-            text = "No rule applies, so ranked by the chance of a reply." if "rule" in entry.evidence else ""
-            return [reason("fallback", text or "Eligible, and shown to fill the list."), *from_profiles]
-        general = GENERAL_REASONS.get(self.run.method, "Fits the rule for people like this one.")
-        return from_profiles or [reason("method", general)]
+            return [reason("fallback", "Eligible, and shown to fill the list."), *found]
+        general = GENERAL_REASONS.get(self._run.method, "Ranked by the rules that were last learnt.")
+        return found or [reason("method", general)]
 
-    def _rule(self, entry: Entry) -> Iterator[Reason]:
-        if (rule := entry.evidence.get("rule", -1)) >= 0:
-            conditions = self.method.book.describe(rule, self.method.market.attributes)
-            if self.mentionable.issuperset(name for name, _, _ in conditions):
-                yield reason("rule", rule_sentence(conditions))
+    def _labels(self, name: str) -> list[str]:
+        return self._columns[name].labels if name in self._columns else []
 
-    def _traits(self, entry: Entry) -> Iterator[Reason]:
+    def _rule(self, own: Profile, theirs: Profile, entry: Entry) -> Iterator[Reason]:
+        rule = entry.evidence.get("rule", -1)
+        if rule < 0 or self._method.recipients[rule] < LEAST_GROUP:
+            return
+        conditions = self._method.book.describe(rule, self._method.market.attributes)
+        for name, sender, recipient in conditions:
+            column = self._columns[name]
+            if not column.holds(own.get(name, ""), sender) or not column.holds(theirs.get(name, ""), recipient):
+                return
+        named = [condition for condition in conditions if condition[0] in self._nameable]
+        if named == conditions:
+            yield reason("rule", rule_sentence(named))
+        else:
+            part = f" Part of it: {rule_sentence(named)}" if named else ""
+            yield reason("rule", f"Fits the rule for people like this one.{part}")
+
+    def _traits(self, theirs: Profile, entry: Entry) -> Iterator[Reason]:
         liked, welcoming = entry.evidence.get("liked_trait", -1), entry.evidence.get("welcoming_trait", -1)
         found = {"mutual_trait": liked} if liked == welcoming else {"liked_trait": liked, "welcoming_trait": welcoming}
         for code, trait in found.items():
             if trait >= 0:
-                attribute, value = self.method.chances.traits.labels[trait]
-                if attribute in self.mentionable:
+                traits = self._method.chances.traits
+                attribute, value = traits.labels[trait]
+                if attribute in self._nameable and traits.holds(theirs.get(attribute, ""), trait):
                     yield reason(code, f"{TRAIT_REASONS[code]}: {spoken(attribute)} ({value}).")
 
-    def _likeness(self, person: Record, entry: Entry, names: Names) -> Iterator[Reason]:
-        if entry.evidence.get("is_near"):
-            yield reason("same_circles", "Moves in the same circles.")
-        if contacted := names.people(entry.evidence.get("contacted", ())):
-            text = f"Contacted by the same people as {contacted[0].name}, whom {person.name} contacted."
-            yield reason("contacted_together", text, contacted)
-
     def _paired(self, person: Record, own: Profile, theirs: Profile) -> Iterator[Reason]:
-        for pair in self.pairs:
-            if met := _common(theirs.get(pair.offers, ""), own.get(pair.wants, ""), cells.LIST_SEPARATORS):
+        for pair in self._pairs:
+            if met := _common(theirs.get(pair.offers, ""), own.get(pair.wants, "")):
                 yield reason("offers", f"Offers {met}, which {person.name} wants.")
-            if met := _common(own.get(pair.offers, ""), theirs.get(pair.wants, ""), cells.LIST_SEPARATORS):
+            if met := _common(own.get(pair.offers, ""), theirs.get(pair.wants, "")):
                 yield reason("wants", f"Wants {met}, which {person.name} offers.")
 
     def _shared(self, own: Profile, theirs: Profile) -> Iterator[Reason]:
-        if self.run.method == "auto":
-            common = ((name, _common(theirs.get(name, ""), own.get(name, ""))) for name in self.shareable)
+        if self._run.method == "auto":
+            common = ((name, _common(theirs.get(name, ""), own.get(name, ""))) for name in self._shareable)
             if shared := [f"{spoken(name)} ({values})" for name, values in common if values][:MOST_NAMED]:
                 yield reason("in_common", f"In common: {listed(shared)}.")
 
 
 @lru_cache(maxsize=8192)
-def _common(cell: str, other: str, separators: str = cells.SEPARATORS) -> str:
+def _common(cell: str, other: str) -> str:
     """The first few values of both cells, as the first one spells them."""
-    others = cells.values_of(other, separators)
-    written = [spelling for value, spelling in cells.spellings(cell, separators).items() if value in others]
+    others = cells.values_of(other)
+    written = [spelling for value, spelling in cells.spellings(cell).items() if value in others]
     return listed(written[:MOST_NAMED])

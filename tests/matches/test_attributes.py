@@ -60,6 +60,7 @@ def test_identifiers_are_known_by_name(name):
     [
         ("background", ["Catholic", "Muslim", "none"], "sensitive"),
         ("seeking", ["men", "women"], "sensitive"),
+        ("seeking", ["men, women", "women, men"], "sensitive"),
         ("contact", ["a@example.org", "b@example.org"], "identifier"),
         ("contact", ["+1 (555) 010-0100", "555-010-0101"], "identifier"),
         ("badge", [f"x{n}" for n in range(40)], "identifier"),
@@ -72,7 +73,9 @@ def test_attributes_are_also_judged_by_their_values(name, cells, reason):
     assert reason_off(name, cells) == reason
 
 
-@pytest.mark.parametrize("name", ["gender", "sex", "age", "city", "career", "embrace_change", "company_name", "hotel"])
+@pytest.mark.parametrize(
+    "name", ["gender", "sex", "age", "city", "career", "embrace_change", "company_name", "hotel", "imprace"]
+)
 def test_ordinary_attributes_are_on(name):
     assert reason_off(name) == ""
 

@@ -11,7 +11,7 @@ from scoring.methods.matches.auto.blend import logistic_weights
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.history import History
 from socialrec.datasets.generated import generate
-from tests.matches.worlds import contacts, fit, lists_of, people, planted
+from tests.matches.worlds import NOW, contacts, fit, lists_of, people, planted
 
 SKILLS = [{"wants": "wants", "offers": "offers"}]
 
@@ -107,7 +107,7 @@ def test_a_rehearsal_knows_nothing_of_the_pairs_that_it_asks_about(timed):
     table = tables["contacts"] if timed else tables["contacts"].drop(columns="time")
     answers = pd.DataFrame({"user": table["recipient"], "to_user": table["sender"], "type": "message"})
     data = Community.from_tables(contacts=table, interactions=answers)
-    past = Past.of(data, History.of(data, 7))
+    past = Past.of(data, History.of(data, 7, NOW))
     for rehearsal in past.rehearsals(np.random.default_rng(0)):
         known, asked = past.before(*rehearsal)
         traces = zip(
@@ -208,7 +208,6 @@ def test_item_cf_sums_cosines_over_those_already_contacted():
     assert data.users["id"][lists.candidate[0]] == "z"
     assert lists.score[0] == pytest.approx(2 / np.sqrt(2 * 3))
     assert lists.numbers["is_filler"].tolist() == [False, True]
-    assert lists.people["contacted"].tolist() == [[data.users["id"].tolist().index("x")], [-1]]
 
 
 def test_acceptance_is_the_rate_of_positive_replies_shrunk_to_the_overall_rate():

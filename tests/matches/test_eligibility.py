@@ -10,18 +10,9 @@ from scoring.methods.matches import TASK
 from scoring.methods.matches.conditions import Judge, conditions_of
 from scoring.methods.matches.eligibility import Eligibility, pairs_in
 from scoring.methods.matches.params import MatchParams
-from tests.matches.worlds import contacts, fit, lists_of, people, planted
+from tests.matches.worlds import AGES, SEEKS, contacts, fit, lists_of, mentoring, people, planted
 
 every_method = pytest.mark.parametrize("method", TASK.methods)
-SEEKS = {"attribute": "gender", "column": "seeks"}
-AGES = {"attribute": "age", "test": "within", "column": "ages"}
-
-
-def mentoring(strays=0):
-    users = pd.DataFrame({"id": [f"{n:02}" for n in range(60)], "role": ["mentor"] * 20 + ["mentee"] * 40})
-    rows = [(f"{a:02}", f"{b:02}", "positive") for a in range(20) for b in range(20, 60) if (a + b) % 4 == 0]
-    rows += [(f"{n:02}", f"{n + 1:02}", "negative") for n in [*range(strays), *range(20, 20 + strays)]]
-    return {"users": users, "contacts": contacts(*rows)}
 
 
 @every_method
@@ -69,6 +60,13 @@ def test_a_split_that_the_contacts_plainly_show_is_respected(method):
 def test_groups_that_do_mix_are_not_kept_apart():
     assert fit("acceptance", mentoring(strays=5)).market.splits == {}
     assert fit("acceptance", planted()).market.splits == {}
+
+
+def test_a_sensitive_attribute_parts_nobody_until_it_is_switched_on():
+    tables = mentoring()
+    tables["users"] = tables["users"].rename(columns={"role": "religion"})
+    assert fit("acceptance", tables, attributes={"religion": False}).market.splits == {}
+    assert list(fit("acceptance", tables, attributes={"religion": True}).market.splits) == ["religion"]
 
 
 def test_a_split_can_be_switched_off():

@@ -5,7 +5,7 @@ from recommendations.lists import ListReader
 from recommendations.records import find_person
 from scoring.methods.matches import TASK
 from scoring.runs import update_params
-from tests.matches.worlds import contacts, people, planted
+from tests.matches.worlds import AGES, contacts, lists_of, mentoring, people, planted
 
 every_method = pytest.mark.parametrize("method", TASK.methods)
 
@@ -95,10 +95,92 @@ def test_a_rule_is_given_as_the_reason_and_the_rest_of_the_list_is_marked(market
     assert "teacher" not in str(rows_of(market, run, engineer))
 
 
-def test_item_cf_names_only_someone_whom_the_person_contacted_and_has_not_blocked(make_dataset, score, add_rows):
-    dataset = make_dataset(contacts=contacts(("me", "x", ""), ("p", "x", "negative"), ("p", "z", "positive")))
-    run = score(dataset, "matches", "item-cf")
-    best = rows_of(dataset, run, "me")[0]
-    assert (best["id"], best["reasons"][0]["people"]) == ("z", ["x"])
-    add_rows(dataset, blocks=[{"user": "x", "other": "me"}])
-    assert rows_of(dataset, run, "me")[0]["reasons"][0]["people"] == []
+@every_method
+def test_ticked_boxes_are_several_values_and_a_place_is_one(make_dataset, score, add_rows, method):
+    users = people(
+        ann={"speaks": "English, Spanish", "home": "Paris, France", "seeks": "Python, SQL"},
+        bo={"speaks": "Spanish", "home": "Paris, France", "offers": "Python, Go"},
+        cy={"speaks": "English, French", "home": "Lyon, France"},
+        di={"speaks": "French", "home": "Paris, Texas"},
+    )
+    dataset = make_dataset(users=users)
+    update_params(dataset, "matches", agree=["speaks"], pairs=[{"wants": "seeks", "offers": "offers"}])
+    run = score(dataset, "matches", method)
+    assert ids_of(dataset, run, "ann") == {"bo", "cy"}
+    assert "Offers Python, which ann wants." in str(rows_of(dataset, run, "ann"))
+    add_rows(dataset, users=people(ed={"speaks": "German, French", "home": "Lyon, France"}))
+    assert ids_of(dataset, run, "ed") == {"cy", "di"}
+    update_params(dataset, "matches", agree=[], differ=["speaks"])
+    assert ids_of(dataset, run, "ann") == {"di", "ed"}
+    update_params(dataset, "matches", agree=["home"], differ=[])
+    assert ids_of(dataset, run, "ann") == {"bo"}
+
+
+def test_a_wish_for_several_values_is_read_alike_before_and_after_the_next_run(make_dataset, score):
+    users = people(ann={"city": "Bath", "near": "York, Hull"}, bo={"city": "York"}, cy={"city": "Hull"})
+    dataset = make_dataset(users=users, contacts=contacts(("bo", "di")))
+    run = score(dataset, "matches", "acceptance")
+    update_params(dataset, "matches", wishes=[{"attribute": "city", "column": "near"}])
+    assert ids_of(dataset, run, "ann") == {"bo", "cy"}
+    assert ids_of(dataset, score(dataset, "matches", "acceptance"), "ann") == {"bo", "cy"}
+
+
+def test_an_inferred_split_holds_when_its_attribute_is_switched_off(make_dataset, score):
+    dataset = make_dataset(**mentoring())
+    run = score(dataset, "matches", "acceptance")
+    mentees = ids_of(dataset, run, "00")
+    assert min(mentees) >= "20"
+    update_params(dataset, "matches", attributes={"role": False})
+    assert ids_of(dataset, run, "00") == mentees
+    assert ids_of(dataset, score(dataset, "matches", "acceptance"), "00") == mentees
+
+
+def test_a_reason_about_a_profile_goes_when_the_profile_changes(market, score, add_rows):
+    runs = [score(market, "matches", method) for method in ("auto", "rules-sr")]
+    users = planted(200, 4000)["users"]
+    engineer = users.query("job == 'engineer'")["id"].iloc[0]
+    assert all("teacher" in str(rows_of(market, run, engineer)) for run in runs)
+    add_rows(market, users=users.replace("teacher", "cook"))
+    assert not any("teacher" in str(rows_of(market, run, engineer)) for run in runs)
+
+
+def test_a_rule_is_no_reason_for_someone_who_has_left_its_group(market, score, add_rows):
+    run = score(market, "matches", "rules-sr")
+    engineer = planted(200, 4000)["users"].query("job == 'engineer'")["id"].iloc[0]
+    add_rows(market, users=[{"id": engineer, "job": "cook"}])
+    assert not any(reason["code"] == "rule" for row in rows_of(market, run, engineer) for reason in row["reasons"])
+
+
+@pytest.mark.parametrize(
+    ("person", "why"),
+    [
+        ("sideless", "no value in an attribute (“role”)"),
+        ("vague", "(“ages”) cannot be read"),
+        ("busy", "already a contact"),
+        ("picky", "Nobody who is available meets the conditions"),
+    ],
+)
+def test_an_empty_list_says_why_for_that_person(make_dataset, score, api, manager, reader, person, why):
+    users = people(
+        mentor={"role": "mentor", "age": "40"},
+        sideless={"age": "30"},
+        vague={"role": "mentee", "ages": "thirtyish"},
+        busy={"role": "mentee"},
+        picky={"role": "mentee", "ages": "60+"},
+    )
+    dataset = make_dataset(users=users, contacts=contacts(("busy", "mentor")))
+    update_params(dataset, "matches", differ=["role"], wishes=[AGES])
+    score(dataset, "matches", "acceptance")
+    address = f"/api/v1/datasets/town/users/{person}/matches/"
+    assert why in api(manager, dataset).get(address).json()["why_empty"]
+    assert "“" not in api(reader, dataset).get(address).json()["why_empty"]
+
+
+@every_method
+def test_evaluation_ranks_the_list_that_a_newcomer_is_served(make_dataset, score, method):
+    tables = planted(60, 600)
+    tables["users"] = pd.concat([tables["users"], people(new={"job": "cook", "pet": "cat", "age": 30})])
+    dataset = make_dataset(**tables)
+    served = rows_of(dataset, score(dataset, "matches", method), "new", 10)
+    assert [row["id"] for row in served] == lists_of(method, tables, top=10)["new"]
+    assert len(served) == 10

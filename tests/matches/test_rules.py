@@ -10,10 +10,12 @@ from scoring.methods.matches.history import History
 from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.rules.growing import grow_rules
 from scoring.methods.matches.rules.tables import LookupTable
-from tests.matches.worlds import contacts, fit, people, planted
+from tests.matches.worlds import NOW, contacts, fit, people, planted
 
 TABLE = LookupTable(
-    contacts=np.array([[60, 30, 10], [90, 5, 25], [0, 0, 0]]), positives=np.array([[6, 15, 10], [9, 5, 5], [0, 0, 0]])
+    contacts=np.array([[60, 30, 10], [90, 5, 25], [0, 0, 0]]),
+    positives=np.array([[6, 15, 10], [9, 5, 5], [0, 0, 0]]),
+    recipients=np.array([[6, 3, 1], [9, 5, 2], [0, 0, 0]]),
 )
 
 
@@ -29,13 +31,13 @@ def test_weighted_lift_is_the_number_of_values_times_the_share_sent_to_the_best(
 def test_a_contact_counts_for_every_pair_of_values_and_never_for_a_missing_one():
     users = people(a={"likes": "art|jazz"}, b={"likes": "Jazz"}, c={})
     data = Community.from_tables(users=users, contacts=contacts(("a", "b", "positive"), ("b", "a"), ("c", "a")))
-    (table,) = LookupTable.for_each(Attributes.read(data.profiles, MatchParams()), History.of(data, 7))
+    (table,) = LookupTable.for_each(Attributes.read(data.profiles, MatchParams()), History.of(data, 7, NOW))
     assert table.contacts.tolist() == [[0, 1], [1, 2]]
 
 
 def test_an_unanswered_contact_is_pending_for_seven_days_unless_it_has_no_time_or_was_returned():
     rows = [("a", "b", "", "2024-01-20"), ("a", "c", "", "2024-01-12"), ("a", "d"), ("a", "e"), ("e", "a")]
-    settled = History.of(Community.from_tables(contacts=contacts(*rows)), 7).settled
+    settled = History.of(Community.from_tables(contacts=contacts(*rows)), 7, NOW).settled
     assert list(zip(settled.recipient, settled.positive, strict=True)) == [(2, 0), (3, 0), (4, 1), (0, 1)]
 
 
@@ -74,7 +76,7 @@ def test_sr_finds_a_planted_rule(world):
 
 def test_a_rules_counts_are_those_of_the_contacts_that_satisfy_it(world):
     tables, method = world
-    history, held = History.of(Community.from_tables(**tables), 7), method.market.attributes.held.toarray()
+    history, held = History.of(Community.from_tables(**tables), 7, NOW), method.market.attributes.held.toarray()
     for rule in range(len(method.book)):
         own = method.book.conditions[[rule]].indices
         fits = held[history.sender][:, own].all(axis=1) & held[history.recipient][:, method.book.wanted(rule)].all(

@@ -8,6 +8,10 @@ from scoring.methods.community import Community
 from scoring.methods.matches import TASK
 from scoring.methods.matches.params import MatchParams
 
+NOW = pd.Timestamp("2030-01-01")
+SEEKS = {"attribute": "gender", "column": "seeks"}
+AGES = {"attribute": "age", "test": "within", "column": "ages"}
+
 
 def people(**profiles):
     return pd.DataFrame([{"id": key, **profile} for key, profile in profiles.items()])
@@ -16,6 +20,13 @@ def people(**profiles):
 def contacts(*rows):
     """From tuples of sender, recipient, and optionally reply and time."""
     return pd.DataFrame([dict(zip(["sender", "recipient", "reply", "time"], row, strict=False)) for row in rows])
+
+
+def mentoring(strays=0):
+    users = pd.DataFrame({"id": [f"{n:02}" for n in range(60)], "role": ["mentor"] * 20 + ["mentee"] * 40})
+    rows = [(f"{a:02}", f"{b:02}", "positive") for a in range(20) for b in range(20, 60) if (a + b) % 4 == 0]
+    rows += [(f"{n:02}", f"{n + 1:02}", "negative") for n in [*range(strays), *range(20, 20 + strays)]]
+    return {"users": users, "contacts": contacts(*rows)}
 
 
 def planted(n_people=400, n_contacts=8000, rate=0.8, seed=0):

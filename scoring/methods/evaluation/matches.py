@@ -26,7 +26,7 @@ BASELINE = "acceptance"
 
 def evaluate(bench: Bench) -> Result:
     pending_days = MatchParams.model_validate(bench.settings["matches"]).pending_days
-    training, held, sentence = split(bench.data, pending_days, bench.random)
+    training, held, sentence = split(bench.data, pending_days, bench.random, bench.context.now)
     active = bench.data.users["active"].to_numpy()
     wanted = held[held["positive"] & active[held["candidate"]]]
     bench.require(wanted["user"], "Import more contacts with their replies.")
@@ -67,17 +67,19 @@ def _replies(chances: dict[str, np.ndarray], positive: pd.Series, resamples: Res
     return [replies, calibration]
 
 
-def split(data: Community, pending_days: float, random: np.random.Generator) -> tuple[Community, pd.DataFrame, str]:
+def split(
+    data: Community, pending_days: float, random: np.random.Generator, now: pd.Timestamp
+) -> tuple[Community, pd.DataFrame, str]:
     """The training data, the held-out `user`, `candidate` and `positive`, and a sentence that says which they are.
 
     Two people's contacts, messages and blocks each give their replies away, so they are held out together.
     """
-    history, contacts = History.of(data, pending_days), data.contacts
+    history, contacts = History.of(data, pending_days, now), data.contacts
     times, pairs = contacts["time"], pair_keys(contacts["sender"], contacts["recipient"])
     if history.pending.any():
         # Of the latest contacts only the answered ones have ended, and they alone would flatter the success rate.
         history = history.take(history.age >= pending_days)
-        times = times[~(times > data.now - pd.Timedelta(days=pending_days))]
+        times = times[~(times > history.end - pd.Timedelta(days=pending_days))]
     if moment := cutting_time(times):
         training, which = until(data, moment), f"between people who first met after {moment:%Y-%m-%d %H:%M}"
         held = pairs.difference(pairs[~(contacts["time"] > moment)])

@@ -24,7 +24,7 @@ class Acceptance(Ranker):
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
-        return cls(Market.of(data, History.of(data, params.pending_days), params))
+        return cls(Market.of(data, History.of(data, params.pending_days, context.now), params))
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         user, candidate = pairs_in(users, self.market.most_accepting(users, top))

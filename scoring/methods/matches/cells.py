@@ -1,9 +1,11 @@
-"""Reads the text of one profile cell."""
+"""Reads the text of one profile cell, in which `commas` has put a bar for each comma that separates."""
 
 import math
 import re
 import unicodedata
 from functools import lru_cache
+
+from scoring.methods.multivalued import split_values, with_bars
 
 NO_VALUE = frozenset({"", "-", "?", "n/a", "nan", "null", "unknown"})
 NO_PREFERENCE = frozenset(
@@ -14,39 +16,32 @@ GENDERS = dict.fromkeys(["m", "male", "males", "man", "men", "男", "男性"], "
     ["f", "w", "female", "females", "woman", "women", "女", "女性"], "female"
 )
 LARGEST_NUMBER = 1e100  # its square must not overflow
-SEPARATORS = "|;"
-# A paired column is a list by its nature, so commas separate too, unlike in "Salem, OR".
-LIST_SEPARATORS = "|;,、"
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _RANGE = re.compile(rf"({_NUMBER})?\s*(?:-|–|—|~|\.\.|to|\+|\||到|至)\s*({_NUMBER})?")
 
 Values = tuple[str, ...]
 
 
-def spellings(cell: str, separators: str = SEPARATORS) -> dict[str, str]:
+def spellings(cell: str) -> dict[str, str]:
     """A cell's distinct values, whatever their case and spacing, each with how it was written."""
-    parts = (" ".join(part.split()) for part in re.split(f"[{separators}]", unicodedata.normalize("NFKC", cell)))
+    parts = (" ".join(part.split()) for part in split_values(unicodedata.normalize("NFKC", cell)))
     written = {re.sub(r"^(-?\d+)\.0+$", r"\1", part.casefold()): part for part in parts}
     return {value: part for value, part in written.items() if value not in NO_VALUE}
 
 
 @lru_cache(maxsize=8192)
-def values_of(cell: str, separators: str = SEPARATORS) -> Values:
+def values_of(cell: str) -> Values:
     """
     >>> values_of(" Hiking | JAZZ;hiking")
     ('hiking', 'jazz')
     """
-    return tuple(sorted(spellings(cell, separators)))
-
-
-def listed_in(cell: str) -> Values:
-    return values_of(cell, LIST_SEPARATORS)
+    return tuple(sorted(spellings(cell)))
 
 
 @lru_cache(maxsize=256)
 def genders_in(cell: str) -> Values:
     """Values in one spelling, so that someone who seeks "women" meets someone who is "F"."""
-    return tuple(sorted({GENDERS.get(value, value) for value in values_of(cell, "|;,/、")}))
+    return tuple(sorted({GENDERS.get(value, value) for value in values_of(with_bars(cell).replace("/", "|"))}))
 
 
 def number_in(cell: str) -> float:

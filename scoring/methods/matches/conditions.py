@@ -78,7 +78,7 @@ Condition = ValueCondition | RangeCondition
 
 
 def conditions_of(params: "MatchParams", splits: Splits) -> list[Condition]:
-    """What the manager states, and the splits in any attribute about which the manager states nothing."""
+    """What the manager states, and the splits that are in force."""
     stated: list[Condition] = [ValueCondition(name, name) for name in params.agree]
     stated += [ValueCondition(name, name, avoid=True) for name in params.differ]
     for wish in params.wishes:
@@ -86,10 +86,16 @@ def conditions_of(params: "MatchParams", splits: Splits) -> list[Condition]:
             stated.append(ValueCondition(wish.column, wish.attribute, is_wish=True))
         else:
             stated.append(RangeCondition(wish.column, wish.attribute, wish.test))
-    covered = {condition.attribute for condition in stated}
-    open_to_splits = (name for name in splits if name not in covered and params.attributes.get(name, True))
-    inferred = [ValueCondition(name, name, avoid=True, apart=splits[name]) for name in open_to_splits]
-    return [*stated, *inferred] if params.respect_splits else stated
+    inferred = [ValueCondition(name, name, avoid=True, apart=apart) for name, apart in splits.items()]
+    return [*stated, *inferred]
+
+
+def splits_in_force(params: "MatchParams", found: Splits, reasons_off: Mapping[str, str]) -> Splits:
+    """Of the splits that a run found, those in attributes about which the manager states nothing."""
+    if not params.respect_splits:
+        return {}
+    covered = {condition.attribute for condition in conditions_of(params, {})}
+    return {name: found[name] for name in found if name not in covered and params.may_split(name, reasons_off[name])}
 
 
 class Judge:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import days_before, entries, ratio
+from scoring.methods.arithmetic import days_before, entries, latest, ratio
 from scoring.methods.community import Community
 
 POSITIVE, NEGATIVE, UNANSWERED = 1, 0, -1
@@ -25,15 +25,18 @@ class History:
     age: np.ndarray  # in days, and infinite with no time
     returned: np.ndarray  # whether the recipient contacted the sender too
     pending_days: float
+    end: pd.Timestamp  # the moment at which the age is 0
 
     @classmethod
-    def of(cls, data: Community, pending_days: float) -> Self:
+    def of(cls, data: Community, pending_days: float, now: pd.Timestamp) -> Self:
+        """Ages count back from the latest contact up to `now`: a table that ends then cannot hold later replies."""
         contacts = data.contacts[data.contacts["sender"] != data.contacts["recipient"]]
         sender, recipient = contacts["sender"].to_numpy(), contacts["recipient"].to_numpy()
         returned = entries(links(sender, recipient, data.n_users), recipient, sender) > 0
         said = [contacts["reply"] == "positive", contacts["reply"] == "negative", returned]
         reply = np.select(said, [POSITIVE, NEGATIVE, POSITIVE], UNANSWERED).astype(np.int8)
-        return cls(data.n_users, sender, recipient, reply, ages(contacts["time"], data.now), returned, pending_days)
+        end = end_of(contacts["time"], now)
+        return cls(data.n_users, sender, recipient, reply, ages(contacts["time"], end), returned, pending_days, end)
 
     def __len__(self) -> int:
         return len(self.sender)
@@ -74,10 +77,16 @@ class History:
         return (random.permutation(len(pairs)) % count).astype(np.int8)[pair]
 
 
-def ages(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
-    """Days before `now`, and infinite for a missing time."""
-    days = days_before(now, times)
-    return np.where(np.isnan(days), np.inf, days).astype(np.float32)
+def end_of(times: pd.Series, now: pd.Timestamp) -> pd.Timestamp:
+    """The latest of the times up to `now`, or `now` if there is none."""
+    end = latest(times, now)
+    return now if pd.isna(end) else end
+
+
+def ages(times: pd.Series, end: pd.Timestamp) -> np.ndarray:
+    """Days before `end`: 0 for a later time, and infinite for a missing one."""
+    days = days_before(end, times)
+    return np.where(np.isnan(days), np.inf, days.clip(min=0)).astype(np.float32)
 
 
 def links(sources: np.ndarray, targets: np.ndarray, n_users: int) -> sparse.csr_array:

@@ -25,7 +25,7 @@ PRODUCTS_PER_BLOCK = 10_000_000
 class ItemCf(Ranker):
     """`score(a, b)` = the sum, over those whom `a` contacted, of the cosine between their senders and those of `b`.
 
-    Where that is 0, the score is the acceptance rate less 1. `people["contacted"]` is the largest term's person.
+    Where that is 0, the score is the acceptance rate less 1.
     """
 
     Params = MatchParams
@@ -36,7 +36,7 @@ class ItemCf(Ranker):
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
-        history = History.of(data, params.pending_days)
+        history = History.of(data, params.pending_days, context.now)
         market, sent = Market.of(data, history, params), history.sent.copy()
         sent.resize(data.n_users + 1, data.n_users + 1)
         received = unit_rows(sent.T.tocsr())
@@ -53,25 +53,18 @@ class ItemCf(Ranker):
         queues = eligibility.queues(sums.col[order], which=sums.row[order])
         found = eligibility.shortlist(users, queues, top, which=np.arange(len(users)))
         user, candidate = pairs_in(users, joined(found, self.market.most_accepting(users, top)))
-        terms = self._terms(user, candidate)
-        scores = self._scores(terms, candidate)
-        contacted = np.full((len(user), 1), -1)
-        largest = np.maximum.reduceat(merits(terms.data, terms.indices), terms.indptr[:-1][scores > 0])
-        contacted[scores > 0, 0] = -largest & 0xFFFFFFFF  # the id that `merits` took off
-        return Lists(user, candidate, scores, {"is_filler": scores <= 0}, {"contacted": contacted}).best(top)
+        scores = self._scores(user, candidate)
+        return Lists(user, candidate, scores, {"is_filler": scores <= 0}).best(top)
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
-        scores = self._scores(self._terms(users, candidates), candidates)
+        scores = self._scores(users, candidates)
         return {"score": scores, "reply_probability": self.market.acceptance_of(candidates)}
 
     def report(self) -> dict[str, Any]:
         return self.market.report()
 
-    def _terms(self, users: np.ndarray, candidates: np.ndarray) -> sparse.csr_array:
-        return self.sent[users] * self._alike_to[candidates]
-
-    def _scores(self, terms: sparse.csr_array, candidates: np.ndarray) -> np.ndarray:
-        sums = terms.sum(axis=1)
+    def _scores(self, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        sums = (self.sent[users] * self._alike_to[candidates]).sum(axis=1)
         return np.where(sums > 0, sums, self.market.acceptance_of(candidates) - 1)
 
     @cached_property

@@ -1,6 +1,6 @@
 """What every method of this task knows about the people: their attributes, and who may be shown to whom."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,7 +11,8 @@ from scoring.methods.base import CannotFit
 from scoring.methods.community import Community
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.columns import parsed
-from scoring.methods.matches.conditions import RangeCondition, Splits, conditions_of
+from scoring.methods.matches.commas import barred_profiles, find_commas, groups_of
+from scoring.methods.matches.conditions import RangeCondition, Splits, conditions_of, splits_in_force
 from scoring.methods.matches.eligibility import Eligibility, Queues
 from scoring.methods.matches.history import History
 from scoring.methods.matches.params import MatchParams
@@ -22,6 +23,7 @@ PRIOR_CONTACTS = 5
 
 @dataclass(frozen=True)
 class Market:
+    commas: dict[str, bool]  # for each profile column, whether they separate values
     attributes: Attributes
     splits: Splits
     eligibility: Eligibility
@@ -35,16 +37,19 @@ class Market:
         for name in params.columns:
             if name not in data.profiles:
                 raise CannotFit(f"The match settings name “{name}”, but no profile has that attribute.")
+        commas = find_commas(data.profiles, groups_of(data.profiles.columns, params))
+        data = replace(data, profiles=barred_profiles(data.profiles, commas))
         attributes = Attributes.read(data.profiles, params)
-        splits = find_splits(attributes, history.sent)
-        eligibility = Eligibility.of(data, conditions_of(params, splits))
+        splitting = [name for name, reason in attributes.defaults.items() if params.may_split(name, reason)]
+        splits = find_splits(Attributes.named(data.profiles, splitting, attributes.defaults), history.sent)
+        eligibility = Eligibility.of(data, conditions_of(params, splits_in_force(params, splits, attributes.defaults)))
         settled = history.settled
         received = np.bincount(settled.recipient, minlength=data.n_users)
         accepted = np.bincount(settled.recipient, settled.positive, data.n_users)
         acceptance = (accepted + PRIOR_CONTACTS * settled.success_rate) / (received + PRIOR_CONTACTS)
         order = eligibility.queues(np.argsort(-acceptance, kind="stable"))
         notes = _notes(data.profiles, params, eligibility)
-        return cls(attributes, splits, eligibility, settled.success_rate, acceptance, order, notes)
+        return cls(commas, attributes, splits, eligibility, settled.success_rate, acceptance, order, notes)
 
     def acceptance_of(self, people: np.ndarray) -> np.ndarray:
         return lookup(self.acceptance, people, self.success_rate)
@@ -53,7 +58,8 @@ class Market:
         return self.eligibility.shortlist(users, self.by_acceptance, count)
 
     def report(self, *notes: str) -> dict[str, Any]:
-        return {"splits": self.splits, "attributes": self.attributes.defaults, "notes": [*notes, *self.notes]}
+        found = {"splits": self.splits, "attributes": self.attributes.defaults, "commas": self.commas}
+        return found | {"notes": [*notes, *self.notes]}
 
 
 def _notes(profiles: pd.DataFrame, params: MatchParams, eligibility: Eligibility) -> list[str]:

@@ -1,5 +1,7 @@
 """What a manager decides about a dataset's matches."""
 
+import hashlib
+import json
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -51,6 +53,11 @@ class MatchParams(Params):
         return self
 
     @property
+    def version(self) -> str:
+        """Equal for equal settings."""
+        return hashlib.sha256(json.dumps(self.model_dump(mode="json"), sort_keys=True).encode()).hexdigest()[:16]
+
+    @property
     def columns(self) -> list[str]:
         """Those that a condition or a pair names."""
         wished = (name for wish in self.wishes for name in (wish.attribute, wish.column))
@@ -58,9 +65,16 @@ class MatchParams(Params):
 
     def uses(self, attribute: str, reason_off: str) -> bool:
         """Whether the methods may learn from an attribute, and reasons may name it. A wish is private by default."""
-        return self.attributes.get(attribute, not reason_off and all(attribute != w.column for w in self.wishes))
+        return self.attributes.get(attribute, self._is_on_by_default(attribute, reason_off))
+
+    def may_split(self, attribute: str, reason_off: str) -> bool:
+        """Switching an attribute off hides it, but lets no sides meet. A sensitive one parts nobody unasked."""
+        return self.attributes.get(attribute, False) or self._is_on_by_default(attribute, reason_off)
+
+    def _is_on_by_default(self, attribute: str, reason_off: str) -> bool:
+        return not reason_off and all(attribute != wish.column for wish in self.wishes)
 
     @property
     def usable_pairs(self) -> list[Pair]:
-        """Pairing a column counts as choosing it, unless the manager has switched it off."""
+        """Those that rank: pairing a column counts as choosing it for that, unless the manager has switched it off."""
         return [p for p in self.pairs if self.attributes.get(p.wants, True) and self.attributes.get(p.offers, True)]

@@ -19,6 +19,7 @@ from scoring.methods.matches.auto.overlap import Overlap
 from scoring.methods.matches.auto.past import Past
 from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
 from scoring.methods.matches.auto.traits import Traits
+from scoring.methods.matches.commas import barred_profiles
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
@@ -55,10 +56,10 @@ class Auto(Ranker):
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
-        history = History.of(data, params.pending_days)
+        history = History.of(data, params.pending_days, context.now)
         market = Market.of(data, history, params)
         traits = Traits.read(data.profiles, market.attributes)
-        overlap = Overlap.read(data.profiles, params.usable_pairs)
+        overlap = Overlap.read(barred_profiles(data.profiles, market.commas), params.usable_pairs)
         replies = np.bincount(history.settled.positive, minlength=2)
         is_calibrated = bool(replies.sum() >= LEAST_CONTACTS and replies.min() >= LEAST_OF_EACH_REPLY)
         random, nearness = np.random.default_rng(context.seed), None

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.matches.cells import listed_in
+from scoring.methods.matches.cells import values_of
 from scoring.methods.matches.columns import column_of, memberships, shares_of, side_by_side
 from scoring.methods.matches.params import Pair
 
@@ -21,7 +21,7 @@ class Overlap:
 
     @classmethod
     def read(cls, profiles: pd.DataFrame, pairs: list[Pair]) -> Self:
-        columns = [[(column_of(profiles, name), listed_in) for name in (pair.wants, pair.offers)] for pair in pairs]
+        columns = [[(column_of(profiles, name), values_of) for name in (pair.wants, pair.offers)] for pair in pairs]
         held = [memberships(*pair)[1] for pair in columns]
         wants, offers = (side_by_side([pair[side] for pair in held], len(profiles)) for side in (0, 1))
         met = np.flatnonzero((wants.sum(axis=0) > 0) & (offers.sum(axis=0) > 0))

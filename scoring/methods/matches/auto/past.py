@@ -8,7 +8,7 @@ import numpy as np
 
 from scoring.methods.arithmetic import entries
 from scoring.methods.community import Community
-from scoring.methods.matches.history import History, ages
+from scoring.methods.matches.history import History, ages, end_of
 
 MOST_REHEARSALS, FOLDS = 16, 10
 CONTACT_BUDGET = 400_000  # contacts read over all rehearsals
@@ -28,7 +28,9 @@ class Past:
     def of(cls, data: Community, contacts: History) -> Self:
         rows = data.interactions.loc[lambda table: table["user"] != table["to_user"]]
         writer, reader, count = (rows[name].to_numpy() for name in ("user", "to_user", "count"))
-        return cls(contacts, writer, reader, count, ages(rows["time"], data.now))
+        # A rehearsal cuts both tables at one moment, so they share a clock, unless no contact has a time.
+        end = contacts.end if np.isfinite(contacts.age).any() else end_of(rows["time"], contacts.end)
+        return cls(contacts, writer, reader, count, ages(rows["time"], end))
 
     def rehearsals(self, random: np.random.Generator) -> list[tuple[np.ndarray, float]]:
         """For each, the contacts to predict and how many days ago it takes place: by time if possible, else by pair."""

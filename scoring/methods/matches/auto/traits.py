@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -10,12 +11,12 @@ from scipy import sparse
 
 from scoring.methods.arithmetic import ratio
 from scoring.methods.matches.attributes import Attributes
-from scoring.methods.matches.cells import number_in
+from scoring.methods.matches.cells import number_in, values_of
 from scoring.methods.matches.columns import parsed, shares_of, side_by_side
+from scoring.methods.matches.privacy import LEAST_GROUP
 
 KNOTS = 6
 MOST_TRAITS = 600
-LEAST_HOLDERS = 5  # what is learnt about a rarer value would describe its few holders' private replies
 PAIRS_PER_BLOCK = 20_000
 
 
@@ -27,31 +28,41 @@ class Traits:
     owners: np.ndarray  # per trait, the position of its attribute
     levels: np.ndarray  # per knot, in standard deviations from the mean; NaN for a value of a category
     labels: list[tuple[str, str]]
+    spans: np.ndarray  # per knot, the lowest and highest number that is around it; NaN for a value of a category
 
     @classmethod
     def read(cls, profiles: pd.DataFrame, attributes: Attributes) -> Self:
-        blocks, owners, levels, labels = [], [], [], []
+        blocks, owners, levels, labels, spans = [], [], [], [], []
         for owner, column in enumerate(attributes.columns):
             if column.numeric:
                 block, knots, own_levels = _between_knots(parsed(profiles[column.name], number_in))
                 names = [f"around {knot:.12g}" for knot in knots]
+                spans += _spans(knots)
             else:
                 block, names = shares_of(attributes.held[:, column.values]), column.labels
                 own_levels = np.full(len(names), np.nan)
+                spans += [(np.nan, np.nan)] * len(names)
             blocks.append(block)
             owners += [owner] * len(names)
             levels += own_levels.tolist()
             labels += [(column.name, name) for name in names]
         shares = side_by_side(blocks, len(profiles)).astype(np.float32)
         holders = np.bincount(shares.indices, minlength=len(labels))
-        kept = np.sort(np.argsort(-holders, kind="stable")[: min(MOST_TRAITS, (holders >= LEAST_HOLDERS).sum())])
+        kept = np.sort(np.argsort(-holders, kind="stable")[: min(MOST_TRAITS, (holders >= LEAST_GROUP).sum())])
         shares = shares[:, kept]
         shares.resize(len(profiles) + 1, len(kept))
         owner_of = np.unique(np.array(owners, int)[kept], return_inverse=True)[1]
-        return cls(shares, owner_of, np.array(levels)[kept], [labels[trait] for trait in kept])
+        return cls(shares, owner_of, np.array(levels)[kept], [labels[trait] for trait in kept], np.array(spans)[kept])
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def holds(self, cell: str, trait: int) -> bool:
+        """Whether a cell, which may have changed since the fit, has the value or lies nearest to the knot."""
+        low, high = self.spans[trait]
+        if np.isnan(low):
+            return not set(values_of(self.labels[trait][1])).isdisjoint(values_of(cell))
+        return bool(low <= number_in(cell) <= high)
 
     @property
     def blocks(self) -> list[slice]:
@@ -90,6 +101,12 @@ def centred(table: np.ndarray, weights: np.ndarray) -> np.ndarray:
     for axis in (0, 1):
         table = table - ratio((table * weights).sum(axis, keepdims=True), weights.sum(axis, keepdims=True))
     return table
+
+
+def _spans(knots: np.ndarray) -> list[tuple[float, float]]:
+    """Halfway to each neighbouring knot, and as far again beyond the first and the last."""
+    padded = np.pad(knots, 1, "reflect", reflect_type="odd")
+    return list(pairwise(((padded[:-1] + padded[1:]) / 2).tolist()))
 
 
 def _between_knots(numbers: np.ndarray) -> tuple[sparse.csr_array, np.ndarray, np.ndarray]:

@@ -36,12 +36,13 @@ class Rules(Ranker):
     book: Rulebook
     min_support: int
     summary: dict[str, float | None]  # the paper's Table 2
+    recipients: np.ndarray  # per rule, the people who fit it and have had a contact to answer
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
         from scoring.methods.matches.rules.learning import learn_rules
 
-        everything = History.of(data, params.pending_days)
+        everything = History.of(data, params.pending_days, context.now)
         market, history = Market.of(data, everything, params), everything.settled
 
         def learn(contacts: History, people: np.ndarray, start: float, end: float) -> Rulebook:
@@ -55,7 +56,8 @@ class Rules(Ranker):
         held_out = history.take(is_held_out)
         fitting = held_out.take(trial.are_satisfied(market.attributes, held_out.sender, held_out.recipient))
         summary = _summary(book, np.unique(history.sender), held_out, fitting)
-        return cls(market, LookupTable.for_each(market.attributes, history), book, params.min_support, summary)
+        tables, recipients = LookupTable.for_each(market.attributes, history), _recipients(book, market, history)
+        return cls(market, tables, book, params.min_support, summary, recipients)
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         eligibility, fitting = self.market.eligibility, np.full((len(users), top), -1, np.int32)
@@ -97,6 +99,12 @@ class ReceivingRules(Rules):
 
 class SuccessRateRules(Rules):
     criterion = "SR"
+
+
+def _recipients(book: Rulebook, market: Market, history: History) -> np.ndarray:
+    holders = np.packbits(market.attributes.held[np.unique(history.recipient)].T.toarray(order="C"), axis=1)
+    fitting = (np.bitwise_and.reduce(holders[book.wanted(rule)]) for rule in range(len(book)))
+    return np.array([np.bitwise_count(people).sum() for people in fitting], np.int64)
 
 
 def _summary(book: Rulebook, senders: np.ndarray, held_out: History, fitting: History) -> dict[str, float | None]:

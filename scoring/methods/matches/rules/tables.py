@@ -18,6 +18,7 @@ class LookupTable:
 
     contacts: np.ndarray
     positives: np.ndarray
+    recipients: np.ndarray  # the different people who received those contacts
 
     @classmethod
     def for_each(cls, attributes: Attributes, history: History) -> list[Self]:
@@ -26,7 +27,9 @@ class LookupTable:
         tables = []
         for column in attributes.columns:
             held = attributes.held[:, column.values].astype(float)
-            tables.append(cls(*((held.T @ (sent @ held)).toarray().astype(np.int64) for sent in outcomes)))
+            received, accepted = (held.T @ sent for sent in outcomes)  # sender values by recipients
+            counts = (by_recipient @ held for by_recipient in (received, accepted, received.sign()))
+            tables.append(cls(*(table.toarray().astype(np.int64) for table in counts)))
         return tables
 
     def success_rates(self, min_support: int) -> np.ndarray:
