@@ -2,23 +2,12 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from socialrec.datasets.models import ID_LENGTH
 from socialrec.paging import page_of
-
-MOST_WORDS = 8
-
-
-def matching(rows: QuerySet[Any], query: str, *columns: str) -> QuerySet[Any]:
-    """The rows that hold each word of the query in one of the columns, by id."""
-    for word in query.split()[:MOST_WORDS]:
-        # SQLite ignores case only in ASCII, so "émile" is also tried as "Émile".
-        spellings = {word} if word.isascii() else {word, word.lower(), word.title()}
-        held = [(f"{column}__icontains", spelling) for column in columns for spelling in spellings]
-        rows = rows.filter(Q(*held, _connector=Q.OR))
-    return rows.order_by("key")
+from socialrec.search import matching
 
 
 def search(rows: QuerySet[Any], request: HttpRequest, *columns: str) -> dict[str, Any]:
