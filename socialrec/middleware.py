@@ -1,11 +1,15 @@
-"""What every request passes through, before Django's own middleware."""
+"""What every request passes through, beside Django's own middleware."""
 
 from collections.abc import Callable
 
+from django.conf import settings
+from django.contrib import messages
 from django.core.exceptions import BadRequest
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseRedirect
 from django.http.response import HttpResponseBase
-from django.urls import Resolver404, resolve
+from django.urls import Resolver404, resolve, reverse
+from django.utils.translation import gettext as _
+from django_htmx.http import HttpResponseClientRedirect, HttpResponseClientRefresh
 
 from socialrec.api.errors import try_later
 from socialrec.datasets.locks import DatasetBusy
@@ -50,5 +54,21 @@ def token_shortcut(get_response: Handler) -> Handler:
             return get_response(request)
         response = match.func(request, *match.args, **match.kwargs)
         return response.render() if hasattr(response, "render") else response
+
+    return middleware
+
+
+def htmx_redirects(get_response: Handler) -> Handler:
+    """Have the whole page follow a redirect. htmx would follow it unseen, and take another page for its fragment."""
+
+    def middleware(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        if not ("HX-Request" in request.headers and isinstance(response, HttpResponseRedirect)):
+            return response
+        if not response.url.startswith(f"{reverse(settings.LOGIN_URL)}?"):
+            return HttpResponseClientRedirect(response.url)
+        messages.warning(request, _("You were signed out. Sign in and try again."))
+        # Reloading leads to the sign-in page, and from there back to the page and not to its fragment.
+        return HttpResponseClientRefresh()
 
     return middleware

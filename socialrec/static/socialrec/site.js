@@ -1,7 +1,5 @@
-// When a session has ended, htmx is handed the sign-in page in place of its fragment. Go there properly instead.
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (new URL(detail.xhr.responseURL).pathname === document.body.dataset.signIn) {
-    detail.shouldSwap = false;
-    location.reload();
-  }
-});
+// What every page does about its forms and in-page requests.
+
+import "./choices.js";
+import "./failures.js";
+import "./submitting.js";
