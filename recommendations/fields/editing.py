@@ -6,10 +6,11 @@ from typing import Any
 
 from django import forms
 
-from labeling.models import FieldVote
-from recommendations.fields.summaries import split_seeds
+from recommendations.reasons import counted, listed
+from scoring.methods.fields.seed_words import refusal, refused_seeds, split_seeds
 from socialrec.datasets.documents import DEFAULT_FIELDS
 from socialrec.datasets.models import ID_LENGTH, Dataset, Field
+from socialrec.datasets.retired_votes import votes_by_field
 from socialrec.datasets.writing import changing
 
 LONGEST_SEEDS = 10_000
@@ -35,10 +36,18 @@ class FieldForm(forms.Form):
         self.dataset, self.old_name = dataset, old_name
         if old_name or Field.objects.of(dataset).exists():
             del self.fields["alone"]
+        elif voted := {name: count for name, count in votes_by_field(dataset).items() if name in DEFAULT_FIELDS}:
+            votes = f"{counted(sum(voted.values()), 'vote')} on {listed(list(voted))}"
+            self.fields["alone"].help_text += f" If you drop them, the {votes} will be kept, but will no longer count."
+
+    def clean_seeds(self) -> str:
+        if refused := refused_seeds(self.cleaned_data["seeds"]):
+            raise forms.ValidationError(refusal(refused))
+        return " ".join(split_seeds(self.cleaned_data["seeds"]))
 
     def save(self) -> None:
         """Raises `ValidationError` if the name is taken, which is sure only under the dataset's lock."""
-        name, seeds = self.cleaned_data["name"], " ".join(split_seeds(self.cleaned_data["seeds"]))
+        name, seeds = self.cleaned_data["name"], self.cleaned_data["seeds"]
         with _own_fields(self.dataset, keep_defaults=not self.cleaned_data.get("alone")) as names:
             if name != self.old_name and name.casefold() in {other.casefold() for other in names - {self.old_name}}:
                 raise forms.ValidationError({"name": "There is a field of this name already."})
@@ -51,10 +60,6 @@ def remove(dataset: Dataset, name: str) -> None:
         if names == {name}:
             raise forms.ValidationError("A dataset needs a field. Add another before you remove this one.")
         Field.objects.of(dataset).filter(name=name).delete()
-
-
-def votes_on(dataset: Dataset, name: str) -> int:
-    return FieldVote.objects.of(dataset).filter(field=name).count()
 
 
 @contextmanager

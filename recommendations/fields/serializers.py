@@ -27,6 +27,7 @@ class ByRegionSerializer(serializers.Serializer):
 class FieldSummarySerializer(serializers.Serializer):
     name = serializers.CharField()
     seeds = serializers.ListField(child=serializers.CharField())
+    refused_seeds = serializers.ListField(child=serializers.CharField(), help_text="Stop words and punctuation.")
     documents = ByRegionSerializer(allow_null=True, help_text="Null until the field has been scored.")
 
 

@@ -10,6 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from labeling.tables import FIELD_VOTES
 from recommendations.fields import editing
 from recommendations.fields.summaries import KINDS, summaries, summary_of
 from recommendations.paging import asked_page
@@ -17,14 +18,20 @@ from scoring.methods.fields import TASK
 from scoring.planning import CannotScore
 from scoring.runs import current_run, current_runs, scoring_jobs, start_scoring
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.datasets.documents import field_names
 from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset
+from socialrec.datasets.retired_votes import retirement_warnings, votes_by_field
 
 
 @dataset_page(Role.READER)
 def fields(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     context = _scoring_context(request, dataset)
-    return render(request, "fields/fields.html", context | {"fields": summaries(dataset, context["run"])})
+    context["fields"] = summaries(dataset, context["run"])
+    if request.policy.may_read(FIELD_VOTES):
+        names = {summary.name for summary in context["fields"]}
+        context["retired"] = [(name, count) for name, count in votes_by_field(dataset).items() if name not in names]
+    return render(request, "fields/fields.html", context)
 
 
 @dataset_page()
@@ -49,10 +56,8 @@ def edit(request: DatasetRequest, dataset: Dataset, field: str | None = None) ->
         else:
             name = form.cleaned_data["name"]
             messages.success(request, f"“{name}” is saved.")
-            if name != field:
-                _tell_of_votes(request, dataset, retired=field, revived=name)
             return redirect("field", dataset.name, name)
-    votes = editing.votes_on(dataset, field) if field else 0
+    votes = votes_by_field(dataset).get(field, 0) if field else 0
     return render(request, "fields/edit.html", {"dataset": dataset, "form": form, "name": field, "votes": votes})
 
 
@@ -64,18 +69,19 @@ def remove(request: DatasetRequest, dataset: Dataset, field: str) -> HttpRespons
         messages.error(request, refusal.message)
     else:
         messages.success(request, f"“{field}” is removed.")
-        _tell_of_votes(request, dataset, retired=field)
     return redirect("fields", dataset.name)
 
 
 def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None]) -> ValidationError | None:
     """Make the change and score the fields again, if they have been scored. Returns the refusal, if there is one."""
+    earlier_fields = field_names(dataset)
     try:
         change()
     except DatasetBusy as busy:
         return ValidationError(str(busy))
     except ValidationError as refusal:
         return refusal
+    _tell_of_votes(request, dataset, earlier_fields)
     # A job that is under way has read the old fields.
     if current_run(dataset, TASK.name) or scoring_jobs(dataset).unfinished().exists():
         with suppress(CannotScore):  # the documents have gone since
@@ -83,10 +89,13 @@ def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None
     return None
 
 
-def _tell_of_votes(request: DatasetRequest, dataset: Dataset, retired: str | None, revived: str | None = None) -> None:
-    for name, fate in ((retired, "are kept, but no longer count"), (revived, "count for this field")):
-        if name and (votes := editing.votes_on(dataset, name)):
-            messages.warning(request, f"The earlier votes on “{name}”, {votes:,} in all, {fate}.")
+def _tell_of_votes(request: DatasetRequest, dataset: Dataset, earlier_fields: list[str]) -> None:
+    for warning in retirement_warnings(dataset, earlier_fields):
+        messages.warning(request, warning)
+    added = set(field_names(dataset)).difference(earlier_fields)
+    for name, votes in votes_by_field(dataset).items():
+        if name in added:
+            messages.warning(request, f"The earlier votes on “{name}”, {votes:,} in all, count for this field.")
 
 
 def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any]:

@@ -11,6 +11,6 @@ def model(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def user_cache(tmp_path, monkeypatch):
-    """Keeps the tests out of the real per-user cache."""
+    """The per-user cache folder, which is outside the home."""
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "user-cache")
     return tmp_path / "user-cache"

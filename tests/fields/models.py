@@ -1,6 +1,7 @@
 """A tiny generated BERT, in which the words of one topic lie close together."""
 
 import json
+import shutil
 from itertools import compress
 
 import numpy as np
@@ -56,6 +57,20 @@ def write_model(folder):
     save_file({name: weight.astype(np.float32) for name, weight in weights.items()}, folder / "model.safetensors")
     (folder / "config.json").write_text(json.dumps(config))
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
+    return folder
+
+
+def with_modules(model, folder, pooling, *later):
+    """A copy of the model with the files in which sentence-transformers describes its pooling and later steps."""
+    shutil.copytree(model, folder)
+    paths = {"Transformer": "", "Pooling": "1_Pooling"} | {kind: f"2_{kind}" for kind in later}
+    modules = [
+        {"idx": number, "name": str(number), "path": path, "type": f"sentence_transformers.models.{kind}"}
+        for number, (kind, path) in enumerate(paths.items())
+    ]
+    (folder / "modules.json").write_text(json.dumps(modules))
+    (folder / "1_Pooling").mkdir()
+    (folder / "1_Pooling" / "config.json").write_text(json.dumps({"word_embedding_dimension": WIDTH, **pooling}))
     return folder
 
 

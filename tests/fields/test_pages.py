@@ -105,6 +105,15 @@ def test_a_first_field_can_replace_the_default_six_but_never_ones_own(dataset, s
     assert field_names(dataset) == ["tyres", "work"]
 
 
+def test_dropping_the_default_fields_warns_of_their_votes_before_and_after(dataset, signed_in, manager, reader):
+    client = signed_in(manager)
+    assert "the 7 votes on diet will be kept, but will no longer count" in client.get(url("field-add")).text
+    saved = client.post(url("field-add"), {"name": "tyres", "alone": "on"}, follow=True)
+    assert "“diet”, 7 in all, are kept, but no longer count" in saved.text
+    assert "7 on “diet”" in client.get(url("fields")).text
+    assert "diet" not in signed_in(reader).get(url("fields")).text
+
+
 def test_a_field_saved_during_the_first_run_is_scored_after_it(dataset, signed_in, manager):
     create(SCORE_TASK, dataset, "Score", {}, status="running")
     signed_in(manager).post(reverse("field-add", args=[dataset.name]), {"name": "tyres"})

@@ -20,7 +20,7 @@ from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.three_way import ThreeWay, Thresholds
 from scoring.methods.fields.topics import BUILT_IN_WORDS
 from tests.commands import run
-from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields
+from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields, with_modules
 
 SENTENCES = ["sushi", "football referee hotel", "dinner cake", "senate", "job " * 100]
 
@@ -116,19 +116,27 @@ def use_hub(tmp_path, monkeypatch):
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
         monkeypatch.setattr(constants, "ENDPOINT", endpoint)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+        monkeypatch.setattr(constants, "default_cache_path", str(tmp_path / "usual-hub"))
 
     return use
 
 
 @pytest.fixture
-def mirror(model, use_hub):
-    """A hub on the loopback that has the model `tiny/model`. It lists the requests that it gets."""
+def mirror(model, use_hub, tmp_path):
+    """A hub on the loopback that has a few forms of the tiny model. It lists the requests that it gets."""
     requests = []
+    models = {
+        "tiny/model": with_modules(model, tmp_path / "mean", {"pooling_mode": "mean"}),
+        "tiny/cls": with_modules(model, tmp_path / "cls", {"pooling_mode": "cls"}),
+        "tiny/bare": model,
+    }
 
     class Handler(BaseHTTPRequestHandler):
         def do_HEAD(self):
-            self.content = (model / self.path.rpartition("/")[2]).read_bytes()
-            self.send_response(200 if self.path.startswith("/tiny/model/") else 403)
+            _, owner, name, _, _, file = self.path.split("/", 5)
+            path = models.get(f"{owner}/{name}", model) / file
+            self.content = path.read_bytes() if path.exists() else b""
+            self.send_response(403 if f"{owner}/{name}" not in models else 200 if path.exists() else 404)
             self.send_header("X-Repo-Commit", "a" * 40)
             self.send_header("ETag", hashlib.sha256(self.content).hexdigest())
             self.send_header("Content-Length", str(len(self.content)))
@@ -169,17 +177,58 @@ def test_the_command_takes_the_mirror_from_the_environment(mirror, tmp_path):
     assert "/tiny/model/resolve/main/model.safetensors" in mirror
 
 
-def test_a_refused_model_leaves_the_seed_words_after_one_request(mirror):
-    report = fit("other/model").report()
-    assert (report["vectors"], len(mirror)) == ("seeds", 1)
-    assert report["notes"][0] == "other/model is not on this machine and could not be downloaded."
+def test_a_model_in_the_users_own_cache_is_read_from_there(mirror, tmp_path):
+    fit("tiny/model")
+    (tmp_path / "hub").rename(tmp_path / "usual-hub")
+    mirror.clear()
+    assert positive_fields(fit("tiny/model")) == [{"diet"}]
+    assert mirror == []
 
 
-def test_an_unreachable_hub_leaves_the_seed_words(use_hub):
+def test_a_model_from_the_hub_brings_its_pooling(mirror, model, tmp_path):
+    def encode(name):
+        return pretrained.open_pretrained(Context(word_vectors=str(name))).encode(SENTENCES)
+
+    np.testing.assert_array_equal(encode("tiny/cls"), encode(tmp_path / "cls"))
+    np.testing.assert_array_equal(encode("tiny/bare"), encode(model))
+    assert not np.allclose(encode("tiny/cls"), encode(model))
+
+
+def test_a_downloaded_model_that_names_no_pooling_works_with_no_hub_and_says_so(mirror, use_hub):
+    fit("tiny/bare")
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         use_hub(deaf.getsockname()[1])
-        assert fit("tiny/model").report()["vectors"] == "seeds"
+        assert "so their mean is used" in fit("tiny/bare").report()["notes"][1]
+
+
+@pytest.mark.parametrize("name", ["wiki.vec", "vectors/zh.bin.gz", "models/minilm"])
+def test_a_mistyped_path_fails_the_run_and_is_not_sent_to_the_hub(name, mirror, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "models").mkdir()
+    with pytest.raises(CannotFit, match=f"There are no word vectors at {name}"):
+        fit(name)
+    assert mirror == []
+
+
+def test_a_name_that_is_neither_here_nor_on_the_hub_fails_the_run(mirror):
+    with pytest.raises(CannotFit, match="There are no word vectors at modles/minilm"):
+        fit("modles/minilm")
+
+
+def test_a_refusal_of_the_default_model_leaves_the_seed_words_after_one_request(mirror):
+    report = fit(pretrained.DEFAULT_MODEL).report()
+    assert (report["vectors"], len(mirror)) == ("seeds", 1)
+    assert report["notes"][0] == f"{pretrained.DEFAULT_MODEL} is not on this machine and could not be downloaded."
+
+
+def test_an_unreachable_hub_fails_only_a_run_whose_model_was_asked_for(use_hub):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        use_hub(deaf.getsockname()[1])
+        assert fit(pretrained.DEFAULT_MODEL).report()["vectors"] == "seeds"
+        with pytest.raises(CannotFit, match="could be downloaded"):
+            fit("tiny/model")
 
 
 def test_a_store_that_is_deleted_while_texts_are_encoded_costs_nothing(tmp_path):

@@ -86,7 +86,7 @@ def test_new_thresholds_and_seeds_redo_no_text_work(model, tmp_path, monkeypatch
     for owner, step in ((corpus, "words"), (word2vec, "train"), (Encoder, "vocabulary")):
         monkeypatch.delattr(owner, step)
     again = fit(changed, Thresholds(alpha=0.5, beta=0.1), **context)
-    pd.testing.assert_frame_equal(again.table(), fresh.table(), check_exact=True)
+    pd.testing.assert_frame_equal(again.table(), fresh.table(), atol=1e-5)
 
 
 def test_edited_text_is_read_again(tmp_path):

@@ -11,6 +11,8 @@ from safetensors import safe_open
 from threadpoolctl import threadpool_limits
 from tokenizers import Tokenizer, Truncation
 
+from scoring.methods.fields.pooling import Pooling
+
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 TOKEN_TABLE = "embeddings.word_embeddings.weight"
 MAX_TOKENS = 64
@@ -18,16 +20,23 @@ BATCH_TOKENS = 512
 
 
 class Bert:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, pooling: Pooling | None = None) -> None:
+        self.pooling = pooling or Pooling()
         self.config = json.loads((folder / "config.json").read_bytes())
         if (self.config.get("model_type"), self.config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("it is not a BERT model with GELU")
+        if self.config.get("position_embedding_type", "absolute") != "absolute" or self.config.get("is_decoder"):
+            raise ValueError("it is not an encoder with absolute positions")
         self.tokenizer = Tokenizer.from_file(folder / "tokenizer.json").compile()
         file = safe_open(folder / "model.safetensors", "numpy")
-        names = {name.removeprefix("bert."): name for name in file.keys()}  # noqa: SIM118 (it cannot be iterated)
+        names = {_usual_name(name): name for name in file.keys()}  # noqa: SIM118 (it cannot be iterated)
         # The table is most of the file and few of its rows are needed, so it stays there.
         self._token_table = file.get_slice(names.pop(TOKEN_TABLE))
         self.weights = {name: file.get_tensor(stored).astype(np.float32, copy=False) for name, stored in names.items()}
+        try:
+            self._forward([[0]])
+        except KeyError as error:
+            raise ValueError(f"it lacks the weights {error}") from error
 
     def token_vectors(self, tokens: Sequence[int]) -> np.ndarray:
         rows = [self._token_table[token : token + 1] for token in tokens]
@@ -43,7 +52,7 @@ class Bert:
         return [encoding.ids for encoding in encodings]
 
     def encode(self, texts: Sequence[str], threads: int = 1) -> np.ndarray:
-        """The mean of each text's last hidden states."""
+        """Each text's last hidden states, pooled."""
         tokens = self.tokenize(texts)
         order = np.argsort([len(ids) for ids in tokens], kind="stable")
         with threadpool_limits(1), ThreadPoolExecutor(threads) as pool:
@@ -63,7 +72,7 @@ class Bert:
             states = self._normalise(states + attended, f"{layer}.attention.output")
             widened = _gelu(self._dense(states, f"{layer}.intermediate.dense"))
             states = self._normalise(states + self._dense(widened, f"{layer}.output.dense"), f"{layer}.output")
-        return np.stack([own.sum(axis=0) / max(len(own), 1) for own in np.split(states, np.cumsum(lengths))[:-1]])
+        return self.pooling(np.split(states, np.cumsum(lengths))[:-1])
 
     def _attend(self, states: np.ndarray, lengths: list[int], layer: str) -> np.ndarray:
         projections = [self._dense(states, f"{layer}.attention.self.{part}") for part in ("query", "key", "value")]
@@ -87,6 +96,12 @@ class Bert:
         states -= states.mean(axis=1, keepdims=True)
         states /= np.sqrt(np.square(states).mean(axis=1, keepdims=True) + self.config["layer_norm_eps"])
         return states * self.weights[f"{name}.LayerNorm.weight"] + self.weights[f"{name}.LayerNorm.bias"]
+
+
+def _usual_name(stored: str) -> str:
+    """Google's own checkpoints keep TensorFlow's names for a layer norm's parameters."""
+    name = stored.removeprefix("bert.")
+    return name.replace("LayerNorm.gamma", "LayerNorm.weight").replace("LayerNorm.beta", "LayerNorm.bias")
 
 
 def _gelu(x: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from array import array
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from typing import Self
 
 import numpy as np
@@ -14,30 +14,31 @@ from scoring.methods.arithmetic import unit_rows
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.cache import cached, fingerprint
+from scoring.methods.fields.topics import Topics
 from scoring.methods.fields.words import words
 
 
 @dataclass(frozen=True)
 class Corpus:
-    key: str  # the same for the same texts
+    key: str  # the same for the same texts and literal seeds
     vocabulary: pd.DataFrame  # `word`, the most frequent first
     tokens: np.ndarray  # the documents' words end to end, as positions in the vocabulary
     starts: np.ndarray  # where each document starts in `tokens`, and where the last one ends
 
     @classmethod
     def of(cls, data: Community, context: Context) -> Self:
-        texts = data.documents["text"]
-        key = fingerprint(texts)
-        return cached(context.cache, "words", key, lambda: cls._read(key, texts, context))
+        texts, literals = data.documents["text"], Topics.of(data.fields).literals
+        key = fingerprint(chain([sorted(literals)], texts))
+        return cached(context.cache, "words", key, lambda: cls._read(key, texts, literals, context))
 
     @classmethod
-    def _read(cls, key: str, texts: pd.Series, context: Context) -> Self:
+    def _read(cls, key: str, texts: pd.Series, literals: frozenset[str], context: Context) -> Self:
         numbers: defaultdict[str, int] = defaultdict(count().__next__)
         tokens, starts = array("i"), array("i", [0])
         for done, text in enumerate(texts):
             if done % 2000 == 0:
                 context.progress(done / len(texts), "Splitting documents into words")
-            tokens.extend(numbers[word] for word in words(text))
+            tokens.extend(numbers[word] for word in words(text, literals))
             starts.append(len(tokens))
         vocabulary = pd.DataFrame({"word": pd.Series(list(numbers), dtype="str"), "uses": np.bincount(tokens)})
         vocabulary = vocabulary.sort_values(["uses", "word"], ascending=[False, True])

@@ -1,10 +1,12 @@
 """Fetches a model from the Hugging Face hub, or from the mirror at `HF_ENDPOINT`, into the hub's own cache."""
 
 import io
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub import constants, get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
+from huggingface_hub.errors import HfHubHTTPError
 from tqdm import tqdm
 
 from scoring.methods.base import Context
@@ -15,12 +17,12 @@ PATIENCE_SECONDS = 5
 
 def download(model: str, context: Context) -> Path:
     """The model's folder. Once it is complete, the hub is not asked again."""
-    kept = [try_to_load_from_cache(model, name) for name in FILES]
-    if all(isinstance(path, str) for path in kept):
-        return Path(str(kept[0])).parent
+    for cache in _caches():
+        kept = [try_to_load_from_cache(model, name, cache) for name in FILES]
+        if all(isinstance(path, str) for path in kept):
+            return Path(str(kept[0])).parent
 
-    # The download itself would retry an unreachable hub for minutes.
-    get_hf_file_metadata(hf_hub_url(model, FILES[0]), timeout=PATIENCE_SECONDS)
+    _check_reach(model, FILES[0])
 
     class Bar(tqdm):
         furthest = 0  # the client may keep two bars for one file, of which one lags
@@ -37,3 +39,28 @@ def download(model: str, context: Context) -> Path:
 
     paths = [hf_hub_download(model, name, tqdm_class=Bar) for name in FILES]
     return Path(paths[0]).parent
+
+
+def optional_file(model: str, folder: Path, name: str) -> Path | None:
+    """A file of the same commit as the downloaded `folder`, or None if the model has no such file."""
+    commit = folder.name
+    for cache in _caches():
+        if isinstance(kept := try_to_load_from_cache(model, name, cache, commit), str):
+            return Path(kept)
+    try:
+        _check_reach(model, name, commit)
+    except HfHubHTTPError as error:
+        if error.response.status_code == HTTPStatus.NOT_FOUND:
+            return None
+        raise
+    return Path(hf_hub_download(model, name, revision=commit))
+
+
+def _caches() -> tuple[str, str]:
+    """Where downloads go, and the user's usual cache, which may hold the model already and is only read."""
+    return constants.HF_HUB_CACHE, constants.default_cache_path
+
+
+def _check_reach(model: str, name: str, commit: str | None = None) -> None:
+    """A download would retry an unreachable hub for minutes."""
+    get_hf_file_metadata(hf_hub_url(model, name, revision=commit), timeout=PATIENCE_SECONDS)

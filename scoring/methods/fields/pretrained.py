@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 from huggingface_hub.errors import HFValidationError, HTTPError
 from huggingface_hub.utils import validate_repo_id
 from scipy import linalg, sparse
@@ -16,27 +15,34 @@ from scoring.methods.base import CannotFit, Context
 from scoring.methods.fields import hub
 from scoring.methods.fields.bert import FILES, Bert
 from scoring.methods.fields.cache import encoded_once, fingerprint
+from scoring.methods.fields.pooling import Pooling
 
+# The default of SOCIALREC_VECTORS. A run goes on without it, but never without vectors that someone has asked for.
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+# A name that ends so is a file, though it has the form of a name on the hub.
+FILE_SUFFIXES = (".bin", ".txt", ".vec", ".gz", ".bz2", ".zip")
 ENCODED_WORDS = 15_000
 WORDS_READ_FROM_FILE = 500_000
 
 
 class Unreachable(Exception):
-    """The model is not on this machine, and the hub did not give it."""
+    """The default model is not on this machine, and the hub did not give it."""
 
 
 class Pretrained(ABC):
-    def __init__(self, title: str, files: list[Path]) -> None:
-        self.title = title
-        self.key = fingerprint((file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files)
+    def __init__(self, title: str, files: list[Path], cache: Path | None, pooling: Pooling | None = None) -> None:
+        self.title, self.cache = title, cache
+        self.notes: list[str] = []
+        versions = [(file.resolve(), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        self.key = fingerprint([*versions, pooling])
 
     @abstractmethod
     def encode(self, texts: list[str]) -> np.ndarray:
         """A vector per text; zeros for one that is not known."""
 
     def words(self, words: Sequence[str], progress: Callable[[float], None] = lambda share: None) -> np.ndarray:
-        """Each word is encoded once for all of this user's datasets."""
-        store = platformdirs.user_cache_path("socialrec") / f"words-{self.key}.sqlite3"
+        """Each word is encoded once for a dataset, into that dataset's own cache, which an erasure deletes."""
+        store = self.cache and self.cache / f"words-{self.key}.sqlite3"
         return encoded_once(store, words, self.encode, progress)
 
     def vocabulary(self, words: list[str], progress: Callable[[float], None]) -> np.ndarray:
@@ -45,16 +51,18 @@ class Pretrained(ABC):
 
 
 class Encoder(Pretrained):
-    def __init__(self, title: str, folder: Path, threads: int) -> None:
+    def __init__(
+        self, title: str, folder: Path, threads: int, cache: Path | None = None, pooling: Pooling | None = None
+    ) -> None:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise CannotFit(f"The model folder {title} lacks {' and '.join(missing)}.")
-        super().__init__(title, [folder / name for name in FILES])
-        self.folder, self.threads = folder, threads
+        super().__init__(title, [folder / name for name in FILES], cache, pooling)
+        self.folder, self.threads, self.pooling = folder, threads, pooling
 
     @cached_property
     def model(self) -> Bert:
         try:
-            return Bert(self.folder)
+            return Bert(self.folder, self.pooling)
         except Exception as error:  # the readers of these formats raise plain exceptions
             raise CannotFit(f"The model {self.title} cannot be used: {error}.") from error
 
@@ -82,8 +90,8 @@ class Encoder(Pretrained):
 
 
 class VectorFile(Pretrained):
-    def __init__(self, path: Path) -> None:
-        super().__init__(path.name, [path])
+    def __init__(self, path: Path, cache: Path | None) -> None:
+        super().__init__(path.name, [path], cache)
         self.path = path
 
     @cached_property
@@ -113,14 +121,52 @@ def open_pretrained(context: Context) -> Pretrained | None:
         return None
     path = Path(name).expanduser()
     if path.is_file():
-        return VectorFile(path)
+        return VectorFile(path, context.cache)
     if path.is_dir():
-        return Encoder(path.resolve().name, path, context.threads)
+        title = path.resolve().name
+        pooling = _pooling(title, lambda file: path / file if (path / file).is_file() else None)
+        return Encoder(title, path, context.threads, context.cache, pooling)
+    if not _may_be_on_hub(name):
+        raise CannotFit(f"There are no word vectors at {name}: name a file, a folder or a model on the hub.")
+    try:
+        return _from_hub(name, context)
+    except (OSError, HTTPError) as error:
+        if name == DEFAULT_MODEL:
+            raise Unreachable(f"{name} is not on this machine and could not be downloaded.") from error
+        raise CannotFit(
+            f"There are no word vectors at {name}, and no model of that name could be downloaded from the hub."
+            " Check SOCIALREC_VECTORS."
+        ) from error
+
+
+def _may_be_on_hub(name: str) -> bool:
+    """A path has the form of a hub name too, but is given away by its suffix or by starting in a folder here."""
     try:
         validate_repo_id(name)
-    except HFValidationError as error:
-        raise CannotFit(f"There are no word vectors at {name}: name a file, a folder or a model on the hub.") from error
+    except HFValidationError:
+        return False
+    owner, slash, _ = name.partition("/")
+    is_path = name.lower().endswith(FILE_SUFFIXES) or bool(slash and Path(owner).is_dir())
+    return name == DEFAULT_MODEL or not is_path
+
+
+def _from_hub(name: str, context: Context) -> Encoder:
+    folder = hub.download(name, context)
+    pooling, notes = Pooling(), []
     try:
-        return Encoder(name, hub.download(name, context), context.threads)
-    except (OSError, HTTPError) as error:
-        raise Unreachable(f"{name} is not on this machine and could not be downloaded.") from error
+        if name != DEFAULT_MODEL:  # which is known to pool by the mean
+            pooling = _pooling(name, partial(hub.optional_file, name, folder))
+    except (OSError, HTTPError):
+        notes = [f"The hub could not be asked how {name} pools its tokens, so their mean is used."]
+    encoder = Encoder(name, folder, context.threads, context.cache, pooling)
+    encoder.notes = notes
+    return encoder
+
+
+def _pooling(title: str, find: Callable[[str], Path | None]) -> Pooling:
+    try:
+        return Pooling.of(find)
+    except ValueError as error:
+        raise CannotFit(f"The model {title} cannot be used: {error}.") from error
+    except (KeyError, TypeError, AttributeError) as error:
+        raise CannotFit(f"The model {title} cannot be used: its pooling is not described in the usual way.") from error

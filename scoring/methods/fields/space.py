@@ -13,6 +13,7 @@ from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus
 from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.pretrained import Pretrained, Unreachable, open_pretrained
+from scoring.methods.fields.seed_words import refusal, refused_seeds
 from scoring.methods.fields.topics import Topics
 from scoring.methods.fields.vectors import WordVectors, corpus_weight
 
@@ -55,10 +56,16 @@ class Space:
             centres = topics.centres(lambda seeds: vectors.of_words(seeds, corpus, pretrained))
             words, columns = vectors.table.astype(np.float32), len(vectors.centre)
         notes.append(_NOTES[source].format(model=pretrained and pretrained.title))
+        notes += pretrained.notes if pretrained else []
         notes += [
             f"No seed word of “{name}” is known, so they place no document in it. Give it words that the documents use."
             for name, centre in zip(topics.names, centres, strict=False)
             if not centre.any()
+        ]
+        notes += [
+            f"Among the seed words of “{name}”, {refusal(refused)}"
+            for name, seeds in zip(data.fields["name"], data.fields["seeds"], strict=True)
+            if (refused := refused_seeds(seeds))
         ]
         return cls(corpus, topics, pretrained, words, centres, columns, source, notes)
 

@@ -3,13 +3,12 @@
 import html
 import unicodedata
 import warnings
-from functools import cache
-from importlib.resources import files
+from functools import cache, lru_cache
 from typing import Any
 
 import regex
 
-STOP_WORDS = frozenset(files(__package__).joinpath("stop_words.txt").read_text("utf-8").split())
+from scoring.methods.fields.stop_words import STOP_WORDS
 
 # Links and Latin names end at the first Chinese character, which often follows them with no space.
 _NOT_PROSE = regex.compile(
@@ -25,24 +24,62 @@ _RUNS = regex.compile(
     r"(\p{Han}{1,200}) | ( [\p{L}--\p{Han}] (?: [\p{L}\p{M}\d--\p{Han}] | '(?=[a-z]) ){1,39} )",
     regex.VERBOSE | regex.VERSION1,
 )
+# What an unbroken word is made of. Chinese has no spaces, so it may stand right beside a word in another script.
+_LETTER = r"[\p{L}\p{M}\d--\p{Han}]"
+_JOINER = regex.compile(r"(?<=\w)[-_/](?=\w)")
 
 
-def prose(text: str) -> str:
-    """The text without its links, mentions and emoticon codes."""
+def prose(text: str, literals: frozenset[str] = frozenset()) -> str:
+    """The text without its links, mentions and emoticon codes, unless one of `literals` holds them."""
     plain = unicodedata.normalize("NFKC", html.unescape(text)).replace("’", "'")
-    return " ".join(_NOT_PROSE.sub(" ", plain).split())
+
+    def kept(found: regex.Match[str]) -> str:
+        return found[0] if any(found[0].lower() in literal for literal in literals) else " "
+
+    return " ".join(_NOT_PROSE.sub(kept, plain).split())
 
 
-def words(text: str) -> list[str]:
-    """The words that carry meaning, in lower case.
+def words(text: str, literals: frozenset[str] = frozenset()) -> list[str]:
+    """The words that carry meaning, in lower case. Each of `literals` is a word as it stands.
 
     >>> words("@bob The BEST 火锅[Sun] http://t.cn/x1我们去旅行")
     ['best', '火锅', '旅行']
+    >>> words("C++, not C#, in 3D", frozenset({"c++", "c", "3d"}))
+    ['c++', '3d']
     """
+    cleaned = prose(text, literals)
+    pieces = _literal_pattern(literals).split(cleaned) if literals else [cleaned]
+    found = _split(pieces[0])
+    for literal, rest in zip(pieces[1::2], pieces[2::2], strict=True):
+        found += [literal if literal in literals else literal.lower(), *_split(rest)]
+    return found
+
+
+def survives_splitting(seed: str) -> bool:
+    """Whether `words` keeps all of a seed, as it does of tea and ice-cream, but not of c++, .net, 3d or r."""
+    if regex.fullmatch(r"\p{Han}+", seed):
+        return bool(words(seed))
+    return "".join(words(seed)) == _JOINER.sub("", seed.removesuffix("'s"))
+
+
+def _split(text: str) -> list[str]:
     found: list[str] = []
-    for chinese, other in _RUNS.findall(prose(text).lower()):
+    for chinese, other in _RUNS.findall(text.lower()):
         found += _segmenter().cut(chinese) if chinese else [other.removesuffix("'s")]
     return [word for word in found if word not in STOP_WORDS]
+
+
+@lru_cache(maxsize=8)
+def _literal_pattern(literals: frozenset[str]) -> regex.Pattern[str]:
+    """Finds the longest literal that is not a piece of a longer word, as c is of cat, c# and c'est."""
+    choices = []
+    for literal in sorted(literals, key=lambda one: (-len(one), one)):
+        body = f"(?i:{regex.escape(literal)})" if literal == literal.lower() else regex.escape(literal)
+        before = f"(?<!{_LETTER}'?)" if regex.search(_LETTER, literal, regex.VERSION1) else ""
+        ends_in_letter = regex.match(_LETTER, literal[-1], regex.VERSION1)
+        after = rf"(?!{_LETTER}|[+#]|'(?!s\b){_LETTER})" if ends_in_letter else ""
+        choices.append(before + body + after)
+    return regex.compile(f"({'|'.join(choices)})", regex.VERSION1)
 
 
 @cache
