@@ -6,6 +6,7 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext_lazy as _
 
 from recommendations.pages.overview import table_counts
 from scoring.models import Run
@@ -17,9 +18,9 @@ class NewDatasetForm(forms.ModelForm):
     class Meta:
         model = Dataset
         fields = ["name"]
-        labels = {"name": "New dataset"}
-        help_texts = {"name": "Letters, digits, hyphens and underscores. The name appears in addresses."}
-        error_messages = {"name": {"invalid": "Use only letters, digits, hyphens and underscores, with no spaces."}}
+        labels = {"name": _("New dataset")}
+        help_texts = {"name": _("Letters, digits, hyphens and underscores. The name appears in addresses.")}
+        error_messages = {"name": {"invalid": _("Use only letters, digits, hyphens and underscores, with no spaces.")}}
 
 
 @login_required

@@ -4,18 +4,19 @@ from dataclasses import dataclass
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.planning import CannotScore
-from scoring.runs import counts_of, current_run, current_runs, scoring_jobs, start_scoring
+from scoring.runs import counts_of, current_run, current_runs, default_method, scoring_jobs, start_scoring
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
 from socialrec.jobs.models import Job
+from socialrec.navigation import redirect_back
 
 # By task: its icon, the page on which its results are read, and what it gives.
 TASK_LOOKS = {
@@ -36,6 +37,7 @@ class TaskCard:
     needs: str
     runs: list[Run]
     default: Run | None
+    default_method: str  # it may not have a run yet
     is_stale: bool
 
     @property
@@ -63,6 +65,7 @@ def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
             needs=TASKS[task].needs(counts),
             runs=[runs[task, method] for method in TASKS[task].methods if (task, method) in runs],
             default=(default := current_run(dataset, task)),
+            default_method=default_method(dataset, task),
             is_stale=default is not None and default.is_stale(dataset),
         )
         for task, look in TASK_LOOKS.items()
@@ -87,7 +90,7 @@ def score(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
         start_scoring(dataset, request.user, task, method)
     except CannotScore as error:
         messages.error(request, error.message)
-    return redirect("overview", dataset.name)
+    return redirect_back(request, "overview", dataset.name)
 
 
 def _job_to_show(dataset: Dataset) -> Job | None:

@@ -29,6 +29,7 @@ class Panel:
     icon: str
     parameter: str  # the query parameter that chooses its method
     method: MethodEntry
+    is_default: bool
     scored: set[str]  # the methods that have a run
     run: Run | None
     needs: str
@@ -59,12 +60,15 @@ def panel(
     if run and (record := find_person(dataset, person.key)):
         reader = ListReader(dataset, run, filters, role=request.role, after=asked_cursor(request))
         page = asked_page(request, partial(reader.page, record), size)
+    default = default_method(dataset, task)
+    method = run.method if run else asked or default
     return Panel(
         task=TASKS[task],
         name=LISTS[task][0],
         icon=TASK_LOOKS[task][0],
         parameter=parameter,
-        method=TASKS[task].methods[run.method if run else asked or default_method(dataset, task)],
+        method=TASKS[task].methods[method],
+        is_default=method == default,
         scored=set(current_runs(dataset).filter(task=task).values_list("method", flat=True)),
         run=run,
         needs="" if run else TASKS[task].needs(counts_of(dataset)),

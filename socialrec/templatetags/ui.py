@@ -4,11 +4,12 @@ import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from django import forms, template
 from django.http import HttpRequest
 from django.templatetags.static import static
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.html import format_html, json_script
 from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
@@ -66,13 +67,21 @@ def dataset_links(request: HttpRequest, dataset: Any) -> list[navigation.Link]:
 
 @register.simple_tag
 def person_links(request: HttpRequest, dataset: Any, person: Any) -> list[navigation.Link]:
-    return navigation.person_links(str(dataset), person.key, request.path)
+    return navigation.person_links(str(dataset), person.key, request)
+
+
+@register.simple_tag
+def methods_query(request: HttpRequest, without: str = "", **more: str) -> str:
+    """A query string that carries the chosen methods on, but for that of the list named `without`."""
+    query = {name: method for name, method in navigation.chosen_methods(request).items() if name != without} | more
+    return f"?{urlencode(query)}" if query else ""
 
 
 @register.filter
 def ago(moment: datetime) -> str:
-    """Such as "just now" or "3 hours ago"."""
-    return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
+    """Such as "just now" or "3 hours ago". In English, as are the pages that use it."""
+    with translation.override("en"):
+        return "just now" if timezone.now() - moment < timedelta(minutes=1) else f"{timesince(moment, depth=1)} ago"
 
 
 @register.filter
