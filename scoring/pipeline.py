@@ -1,10 +1,12 @@
 """A scoring job, from the tables to published runs."""
 
 import time
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.db import Error
 
 from scoring import storing
 from scoring.fitting import Fitter, Progress, tables_of
@@ -12,16 +14,19 @@ from scoring.loading import Loaded, load
 from scoring.methods.base import CannotFit, Ranker
 from scoring.methods.fit import Fit
 from scoring.methods.registry import TASKS
-from scoring.methods.steps import Step, chain
+from scoring.methods.steps import Step
 from scoring.models import Run, TaskSettings
-from scoring.planning import CannotScore, plan
-from scoring.pruning import prune
-from scoring.runs import RANK_TASK, counts_of, current_runs, fitted, has_fit, published_by
+from scoring.planning import CannotScore, by_urgency, plan, with_upstream
+from scoring.pruning import discard, prune
+from scoring.runs import RANK_TASK, counts_of, current_runs, default_method, fitted, has_fit, published_by
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.snapshots import snapshot
-from socialrec.jobs.attempt import Attempt, JobError
+from socialrec.jobs.attempt import Attempt, JobError, JobLost
+from socialrec.jobs.models import ATTEMPTS
+from socialrec.jobs.running import explain, is_passing_fault
 
 FITTING_SHARE = 0.7  # of a step's progress; ranking is the rest
+KEEPS_DYING = "The job was broken off each time that it came to this method, perhaps for lack of memory."
 
 
 def score(attempt: Attempt) -> dict[str, Any]:
@@ -31,6 +36,9 @@ def score(attempt: Attempt) -> dict[str, Any]:
         refit = attempt.params.get("refit", False)
         asked = attempt.params.get("task"), attempt.params.get("method")
         steps = _plan_refit(dataset, asked[0]) if refit else _plan(dataset, *asked)
+        defaults = {(task, default_method(dataset, task)) for task in TASKS}
+        suspects = [step for step in steps if "/".join(step) in attempt.job.broken_off]
+        steps = by_urgency(dataset.counts, steps, defaults, suspects)
         fitter = Fitter(dataset, steps, attempt.params.get("seed", 0), as_before=refit)
         steps = [step for step in steps if (not refit and _is_asked_for(attempt, step)) or not fitter.take_over(step)]
         loaded = load(dataset, tables_of(steps))
@@ -38,10 +46,8 @@ def score(attempt: Attempt) -> dict[str, Any]:
     for number, step in enumerate(steps):
         title = f"{TASKS[step[0]].title}, {TASKS[step[0]].methods[step[1]].title}"
         progress = partial(_report, attempt, number, len(steps), title)
-        try:
-            _score_step(attempt, loaded, fitter, step, progress)
-        except (CannotFit, CannotScore) as error:
-            skipped.append(f"{title}: {error.args[0]}")
+        if cause := _try_step(attempt, loaded, fitter, step, progress):
+            skipped.append(f"{title}: {cause}")
             attempt.log(skipped[-1])
     prune()
     if skipped:
@@ -71,7 +77,7 @@ def _plan_refit(dataset: Dataset, task: str | None) -> list[Step]:
     """The runs that have no fit, each after the step that it reads."""
     lacking = {(run.task, run.method) for run in current_runs(dataset) if task in (None, run.task) and not has_fit(run)}
     ordered = [(name, method) for name in TASKS for method in TASKS[name].methods if (name, method) in lacking]
-    return list(dict.fromkeys(step for last in ordered for step in chain(dataset.counts, last)))
+    return with_upstream(dataset.counts, ordered)
 
 
 def _is_asked_for(attempt: Attempt, step: Step) -> bool:
@@ -81,6 +87,24 @@ def _is_asked_for(attempt: Attempt, step: Step) -> bool:
 
 def _report(attempt: Attempt, number: int, steps: int, title: str, share: float, message: str) -> None:
     attempt.progress((number + share) / steps, f"{title}: {message[:1].lower()}{message[1:]}")
+
+
+def _try_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, progress: Progress) -> str | None:
+    """Returns why the step failed, if it did. Only what would stop every other step as well is raised."""
+    name = "/".join(step)
+    # The last attempt is kept for the steps that read this one, which can go without it.
+    if attempt.job.broken_off.count(name) >= ATTEMPTS - 1 and name not in attempt.published:
+        return KEEPS_DYING
+    with attempt.step(name):
+        try:
+            _score_step(attempt, loaded, fitter, step, progress)
+        except (CannotFit, CannotScore, JobError) as error:
+            return error.args[0]
+        except Exception as error:
+            if isinstance(error, JobLost) or is_passing_fault(error):
+                raise
+            return explain(attempt, error)
+    return None
 
 
 def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, progress: Progress) -> None:
@@ -98,7 +122,12 @@ def _score_step(attempt: Attempt, loaded: Loaded, fitter: Fitter, step: Step, pr
     storing.save_fit(run, fit)
     if isinstance(method, Ranker):
         ranking_started = time.perf_counter()
-        _store_lists(attempt, run, fit, progress)
+        try:
+            _store_lists(attempt, run, fit, progress)
+        except Exception:
+            with suppress(Error):  # then `prune` does it
+                discard(run)  # The next method may need the space.
+            raise
         attempt.log(f"{name} ranked {len(fit.users):,} people in {time.perf_counter() - ranking_started:.2f} s")
     run.seconds = time.perf_counter() - started
     attempt.log(" ".join([f"{name} took {run.seconds:.1f} s.", *run.notes]))

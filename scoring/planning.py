@@ -1,6 +1,6 @@
 """Which methods a request to score comes down to, and in what order."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from django.core.exceptions import ValidationError
 
@@ -43,4 +43,20 @@ def plan(counts: Mapping[str, int], task: str | None, method: str | None, in_use
             if method
             else "There is nothing to score. Import interactions, friendships, posts, ratings or contacts."
         )
-    return list(dict.fromkeys(step for last in wanted for step in chain(counts, last)))
+    return with_upstream(counts, wanted)
+
+
+def with_upstream(counts: Mapping[str, int], steps: Iterable[Step]) -> list[Step]:
+    """The steps in their order, except that each comes after those that it reads."""
+    return list(dict.fromkeys(step for last in steps for step in chain(counts, last)))
+
+
+def by_urgency(
+    counts: Mapping[str, int], steps: list[Step], defaults: Collection[Step], suspects: Collection[Step]
+) -> list[Step]:
+    """First what people are served, and last whatever needs a step that may have killed an earlier attempt."""
+
+    def delay(step: Step) -> tuple[bool, bool]:
+        return any(one in suspects for one in chain(counts, step)), step not in defaults
+
+    return with_upstream(counts, sorted(steps, key=delay))

@@ -1,4 +1,4 @@
-"""Removes the runs that nobody reads, and what scoring keeps about erased people and datasets."""
+"""Removes the runs and jobs that nobody reads, and what scoring keeps about erased people and datasets."""
 
 import shutil
 from datetime import timedelta
@@ -9,16 +9,20 @@ from typing import Any
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from scoring.methods.registry import TASKS
 from scoring.models import RankedList, Run
+from scoring.shared_word_cache import delete_shared_word_cache
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 
 # How long someone who is paging through a replaced run can go on doing so.
 GRACE = timedelta(minutes=15)
 PARTS_KEPT = timedelta(days=7)
+JOBS_KEPT = timedelta(days=30)
+JOBS_PER_DELETE = 500
 LISTS_PER_DELETE = 5000
 
 
@@ -27,12 +31,29 @@ def cache_folder(dataset_pk: int) -> Path:
 
 
 def prune() -> None:
-    """Delete the runs that were replaced a while ago or never published, and the parts of old jobs."""
+    """Delete the runs that were replaced a while ago or never published, and old jobs."""
+    delete_shared_word_cache()
     abandoned = Q(published_at=None) & ~Q(job__in=Job.objects.unfinished())
     for run in Run.objects.filter(abandoned | Q(replaced_at__lt=timezone.now() - GRACE)):
         discard(run)
     # An hourly schedule on a large dataset makes millions of parts a year. Their job keeps the log and the error.
     Job.objects.filter(parent__finished_at__lt=timezone.now() - PARTS_KEPT).delete()
+    old = list(_old_jobs().values_list("pk", flat=True))
+    for start in range(0, len(old), JOBS_PER_DELETE):
+        _old_jobs().filter(pk__in=old[start : start + JOBS_PER_DELETE]).only("pk").delete()
+
+
+def _old_jobs() -> QuerySet[Job]:
+    """Those that ended long ago, but for the ones that a page still shows."""
+    jobs = Job.objects.filter(parent=None).order_by()
+    succeeded = jobs.filter(status=Job.Status.SUCCEEDED)
+    # A campaign shows its own last job. An evaluation keeps each task's figures under the task's name.
+    groups = [jobs.values("dataset", "task", "params__campaign"), succeeded.values("dataset", "task")]
+    groups += [succeeded.filter(result__has_key=task).values("dataset", "task") for task in TASKS]
+    old = jobs.filter(finished_at__lt=timezone.now() - JOBS_KEPT)
+    for group in groups:
+        old = old.exclude(pk__in=group.annotate(latest=Max("pk")).values("latest"))
+    return old.exclude(pk__in=Run.objects.filter(job__isnull=False).values("job"))
 
 
 def discard(run: Run) -> None:
@@ -49,4 +70,5 @@ def delete_fit_file(instance: Run, **_: Any) -> None:
 
 
 def delete_cache(instance: Dataset, **_: Any) -> None:
+    delete_shared_word_cache()
     shutil.rmtree(cache_folder(instance.pk), ignore_errors=True)

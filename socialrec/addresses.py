@@ -1,20 +1,29 @@
 """Reading the addresses that a deployment gives."""
 
+import sqlite3
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+
+OLDEST_SQLITE = (3, 33)  # the first with UPDATE ... FROM
 
 
 def database(url: str, home: Path) -> dict[str, Any]:
     """Django's settings for `DATABASE_URL`, or if that is empty for a SQLite file in the home."""
     scheme = url.partition("://")[0]
     if scheme in ("postgres", "postgresql"):
-        config = environ.Env.db_url_config(url) | {"CONN_HEALTH_CHECKS": True}
+        # Behind PgBouncer in transaction mode, a cursor on the server is lost with the transaction that made it.
+        config = environ.Env.db_url_config(url) | {"CONN_HEALTH_CHECKS": True, "DISABLE_SERVER_SIDE_CURSORS": True}
         options = {"connect_timeout": 5} | config.get("OPTIONS", {})
     elif scheme in ("sqlite", ""):
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise ImproperlyConfigured(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and socialrec needs 3.33 or later."
+                " Use a newer Python, or PostgreSQL through DATABASE_URL."
+            )
         own = {"ENGINE": "django.db.backends.sqlite3", "NAME": str(home / "socialrec.sqlite3")}
         config = environ.Env.db_url_config(url) if url else own
         # Readers never wait, and writers queue. With Django's defaults a write during an import would fail.
@@ -23,6 +32,16 @@ def database(url: str, home: Path) -> dict[str, Any]:
     else:
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://")
     return config | {"OPTIONS": options, "CONN_MAX_AGE": None}
+
+
+def broker(url: str) -> str:
+    """`REDIS_URL` as kombu takes it. Left to itself, kombu would accept any certificate."""
+    parts = urlsplit(url)
+    if parts.scheme != "rediss":
+        return url
+    options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
+    checks_name = options["ssl_cert_reqs"].lower() not in ("none", "cert_none")
+    return parts._replace(query=urlencode({"ssl_check_hostname": checks_name} | options)).geturl()
 
 
 def origin(url: str) -> str:

@@ -1,7 +1,13 @@
 """The Celery application. It uses Redis if `REDIS_URL` is set, and a folder in the home if not."""
 
+import os
+
 from celery import Celery
 from django.conf import settings
+
+# Celery's variables overrule what is set here. Any that are found were meant for another application.
+for name in [name for name in os.environ if name.startswith("CELERY_")]:
+    del os.environ[name]
 
 app = Celery("socialrec")
 app.conf.update(
@@ -18,7 +24,13 @@ app.conf.update(
 if settings.REDIS_URL:
     app.conf.update(
         broker_url=settings.REDIS_URL,
-        broker_transport_options={"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5},
+        broker_transport_options={
+            # Another Celery application on this Redis has keys of the same names.
+            "global_keyprefix": "socialrec:",
+            "max_retries": 0,
+            "socket_connect_timeout": 2,
+            "socket_timeout": 5,
+        },
         # A busy worker leaves the parts of a run to the free ones.
         worker_prefetch_multiplier=1,
         worker_disable_prefetch=True,
@@ -30,7 +42,7 @@ else:
         broker_url="filesystem://localhost",
         broker_transport="socialrec.jobs.broker:Transport",
         broker_transport_options={
-            **dict.fromkeys(["data_folder_in", "data_folder_out", "control_folder"], str(folder)),
+            **dict.fromkeys(["data_folder_in", "data_folder_out"], str(folder)),
             "polling_interval": 0.1,
         },
     )

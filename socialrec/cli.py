@@ -79,12 +79,14 @@ def _run(name: str, *arguments: str) -> None:
     from django.db import OperationalError
 
     from socialrec.home import migrate_if_needed
+    from socialrec.shortages import shortage
 
     early = ArgumentParser(add_help=False, allow_abbrev=False)
     early.add_argument("--settings")
     early.add_argument("--pythonpath")
     handle_default_options(early.parse_known_args(arguments)[0])
     try:
+        _require_own_settings()
         django.setup()
         if name not in get_commands():
             raise CommandError(f'There is no command "{name}". See socialrec --help.', returncode=2)
@@ -115,5 +117,26 @@ def _run(name: str, *arguments: str) -> None:
         sys.exit(f"socialrec: {' '.join(error.messages)}")
     except ImproperlyConfigured as error:
         sys.exit(f"socialrec: {error}")
-    except OperationalError as error:
-        sys.exit(f"socialrec: The database failed: {' '.join(str(error).split())}")
+    except Exception as error:
+        if cause := shortage(error):
+            sys.exit(f"socialrec: {cause}")
+        if isinstance(error, OperationalError):
+            sys.exit(f"socialrec: The database failed: {' '.join(str(error).split())}")
+        raise
+
+
+def _require_own_settings() -> None:
+    """A variable that was set for another Django site would have us migrate that site's database."""
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+
+    module = os.environ["DJANGO_SETTINGS_MODULE"]
+    refusal = ImproperlyConfigured(f"DJANGO_SETTINGS_MODULE names {module}, which is not for socialrec. Unset it.")
+    try:
+        is_ours = "socialrec" in settings.INSTALLED_APPS
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise
+        raise refusal from error
+    if not is_ours:
+        raise refusal

@@ -3,6 +3,7 @@
 import pkgutil
 import secrets
 import sys
+import time
 from pathlib import Path
 
 from django.apps import apps
@@ -10,8 +11,10 @@ from django.core.management import call_command
 from django.db import DatabaseError, connection
 from filelock import FileLock
 
-# Any number will do, so long as every process asks PostgreSQL for the same lock.
-MIGRATION_LOCK = 0x50C1A1
+from socialrec.locking import locks
+from socialrec.storage import drafting
+
+MIGRATION_LOCK = 0  # Every other number is some dataset's.
 
 
 def secret_key(home: Path) -> str:
@@ -19,10 +22,9 @@ def secret_key(home: Path) -> str:
     if not path.exists():
         with FileLock(home / "setup.lock"):
             if not path.exists():
-                draft = path.with_suffix(".draft")
-                draft.touch(mode=0o600)
-                draft.write_text(secrets.token_urlsafe(50))
-                draft.rename(path)
+                with drafting(path) as draft:
+                    draft.touch(mode=0o600)
+                    draft.write_text(secrets.token_urlsafe(50))
     return path.read_text().strip()
 
 
@@ -33,10 +35,10 @@ def migrate_if_needed(home: Path) -> None:
         if _shipped_migrations() <= _applied_migrations():
             return
         print("Setting up the database", file=sys.stderr)
-        if connection.vendor == "postgresql":
-            # Other machines may be starting too. Closing the connection frees the lock.
-            connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
-        call_command("migrate", verbosity=0, interactive=False)
+        with locks() as held:
+            while not held.take(MIGRATION_LOCK):  # Other machines may be starting too.
+                time.sleep(0.1)
+            call_command("migrate", verbosity=0, interactive=False)
         connection.close()
 
 

@@ -1,30 +1,44 @@
 """Settings. All that a deployment changes comes from the environment."""
 
+import os
 from datetime import timedelta
 from importlib.metadata import distribution
 from pathlib import Path
 
-import environ
 import platformdirs
 from django.http.request import split_domain_port
 
-from socialrec.addresses import database, origin
+from socialrec import environment as env
+from socialrec.addresses import broker, database, origin
 from socialrec.home import secret_key
 
-env = environ.Env()
 PACKAGE = Path(__file__).resolve().parent
-HOME = Path(env.str("SOCIALREC_HOME", default="") or platformdirs.user_data_dir("socialrec")).expanduser().resolve()
+HOME = Path(env.text("SOCIALREC_HOME") or platformdirs.user_data_dir("socialrec")).expanduser().resolve()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+MEDIA_ROOT = HOME / "files"
+for folder in (MEDIA_ROOT, HOME / "tmp"):
+    folder.mkdir(exist_ok=True)
+# Nothing but the home need be writable. The system's temporary folder is often held in memory, too.
+os.environ.setdefault("TMPDIR", str(HOME / "tmp"))
+if not env.text("HF_HOME"):
+    # HF_HOME itself stays, since the user's token is there.
+    os.environ.setdefault("HF_HUB_CACHE", str(HOME / "cache" / "models"))
+    os.environ.setdefault("HF_XET_CACHE", str(HOME / "cache" / "xet"))
+if not os.access(PACKAGE, os.W_OK):
+    # Otherwise numba keeps its kernels beside their source, where every home shares them.
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(HOME / "cache" / "numba"))
 
-SECRET_KEY = env.str("SOCIALREC_SECRET_KEY", default="") or secret_key(HOME)
+SECRET_KEY = env.text("SOCIALREC_SECRET_KEY") or secret_key(HOME)
 ROOT_URLCONF = "socialrec.urls"
 # Slow imports that views put off, for the sake of commands. A web process makes them before its first visitor.
 WEB_PRELOAD = ["scoring.methods.storage"]
+# How many reads a web process works on at once. `serve --threads` sets it.
+WEB_THREADS = env.number("SOCIALREC_WEB_THREADS", int, default=4)
 # The address that other devices use; empty while the server is for this machine alone.
-PUBLIC_URL = origin(env.str("SOCIALREC_PUBLIC_URL", default=""))
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("SOCIALREC_HOSTS", default=[])]
+PUBLIC_URL = origin(env.text("SOCIALREC_PUBLIC_URL"))
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.text("SOCIALREC_HOSTS").replace(",", " ").split()]
 # The proxies whose X-Forwarded-For is believed, so that the sign-in limit sees the visitor's own address.
-PROXIES = env.str("SOCIALREC_PROXIES", default="")
+PROXIES = env.text("SOCIALREC_PROXIES")
 if PUBLIC_URL:
     scheme, _, public_host = PUBLIC_URL.partition("://")
     ALLOWED_HOSTS.append(split_domain_port(public_host)[0])
@@ -35,17 +49,18 @@ if PUBLIC_URL:
         SECURE_SSL_HOST = public_host
         SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
         SECURE_REDIRECT_EXEMPT = ["^healthz$"]
-        # Under the year that browsers ask before they preload a site, so that nothing here is hard to undo.
+        # For a month and for this host alone, so that nothing here is hard to undo or reaches the domain's other sites.
         SECURE_HSTS_SECONDS = 30 * 24 * 3600
-        SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+        SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]  # They ask for subdomains and preloading.
 # A model on the Hugging Face hub, a copied model folder, a word2vec file, or "none".
-WORD_VECTORS = env.str("SOCIALREC_VECTORS", default="sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+WORD_VECTORS = os.environ.get("SOCIALREC_VECTORS", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
 
 INSTALLED_APPS = [
     "socialrec",
     "socialrec.accounts",
     "socialrec.datasets",
     "socialrec.jobs",
+    "socialrec.submissions",
     "labeling",
     "scoring",
     "recommendations",
@@ -67,9 +82,11 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
+    "socialrec.serving.links.public_links",
     "socialrec.middleware.Guard",
     "socialrec.middleware.token_shortcut",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "socialrec.submissions.middleware.SubmitOnce",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -78,6 +95,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "socialrec.middleware.htmx_redirects",
     "axes.middleware.AxesMiddleware",
 ]
 TEMPLATES = [
@@ -97,9 +115,12 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {"default": database(env.str("DATABASE_URL", default=""), HOME)}
+DATABASES = {"default": database(env.text("DATABASE_URL"), HOME)}
 DEFAULT_AUTO_FIELD = "django.db.models.AutoField"
-MEDIA_ROOT = HOME / "files"
+STORAGES = {
+    "default": {"BACKEND": "socialrec.storage.Storage"},
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_HANDLERS = [
     "socialrec.datasets.upload_limit.UploadLimit",
     "django.core.files.uploadhandler.MemoryFileUploadHandler",
@@ -109,16 +130,16 @@ FILE_UPLOAD_TEMP_DIR = HOME  # On the same disk, storing an upload is a rename.
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
-REDIS_URL = env.str("REDIS_URL", default="")
+REDIS_URL = broker(env.text("REDIS_URL"))
 # A job whose worker is silent for twice this long goes to another.
-JOB_LEASE_SECONDS = env.float("SOCIALREC_LEASE_SECONDS", default=20)
+JOB_LEASE_SECONDS = env.number("SOCIALREC_LEASE_SECONDS", float, default=20)
 # Each worker sends these Celery tasks once a minute.
-PERIODIC_TASKS = ["scoring.rescore_due"]
+PERIODIC_TASKS = ["scoring.rescore_due", "submissions.prune"]
 # Lists are ranked in blocks of this many people. With Redis, each block is a job for any worker.
-PEOPLE_PER_PART = env.int("SOCIALREC_PEOPLE_PER_PART", default=4000)
+PEOPLE_PER_PART = env.number("SOCIALREC_PEOPLE_PER_PART", int, default=4000)
 
 # For each token, in each web process. 0 lifts the limit.
-API_REQUESTS_PER_MINUTE = env.int("SOCIALREC_REQUESTS_PER_MINUTE", default=60_000)
+API_REQUESTS_PER_MINUTE = env.number("SOCIALREC_REQUESTS_PER_MINUTE", int, default=60_000, may_be_zero=True)
 # Of a JSON body or a form. Uploaded files have their own limit.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 REST_FRAMEWORK = {
@@ -186,3 +207,5 @@ LOGOUT_REDIRECT_URL = "login"
 
 # Packages later in the flow add their tables here, so that `datasets` need not import them.
 EXTRA_TABLES = ["labeling.tables.FIELD_VOTES", "labeling.tables.TIE_SCORES"]
+# They add the settings that an export carries in the same way.
+EXTRA_SETTINGS = ["scoring.task_settings.TASK_SETTINGS"]

@@ -1,17 +1,20 @@
 """The web application."""
 
 import os
-import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from importlib import import_module
-from io import BytesIO
 from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.urls import reverse
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
+
+from socialrec.serving.bulkheads import Admission, Bulkhead, Overloaded, wait_for_sqlite_outside
+from socialrec.serving.transfers import Download, RequestBody, gather_body
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
 site = get_wsgi_application()
@@ -20,38 +23,36 @@ reverse("health")
 for module in settings.WEB_PRELOAD:
     import_module(module)
 
-# SQLite lets go of the GIL at every row, so threads that read at once spend much of their time handing it over.
-# The API's reads therefore take turns, which serves a quarter more of them. None waits long for a slow one.
-TAKE_TURNS = connection.vendor == "sqlite"
-PATIENCE_SECONDS = 0.02
-turn = threading.Lock()
+ON_SQLITE = "sqlite" in settings.DATABASES["default"]["ENGINE"]
+# Longer than any transaction in which an import stages rows, so that votes and sign-ins go on between them.
+SQLITE_PATIENCE_MILLISECONDS = 10_000
+READS = Bulkhead(settings.WEB_THREADS)
+# Fewer, so that a crowd of writers leaves most of the process's one core to readers.
+WRITES = Bulkhead(max(1, settings.WEB_THREADS // 2))
 
 
 def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
-    if "HTTP_TRANSFER_ENCODING" in environ:
-        _gather_body(environ)
-    reads = TAKE_TURNS and environ["REQUEST_METHOD"] == "GET" and environ["PATH_INFO"].startswith("/api/v1/")
-    held = reads and turn.acquire(timeout=PATIENCE_SECONDS)
-    try:
+    reads = environ["REQUEST_METHOD"] in ("GET", "HEAD")
+    takes_turns = ON_SQLITE and reads and environ["PATH_INFO"].startswith("/api/v1/")
+    environ["wsgi.input"] = RequestBody(environ["wsgi.input"])
+    with Admission(READS if reads else WRITES, takes_turns):
+        if "HTTP_TRANSFER_ENCODING" in environ:
+            with suppress(Overloaded):  # `Guard` refuses a body that was not gathered
+                gather_body(environ)
         response: Any = site(environ, start_response)
         if getattr(response, "streaming", True):
-            return response
+            return Download(response)
         response.close()
-        # Granian sends a list in one write, with its length. Anything else it streams, at a far greater cost.
-        return [response.content]
-    finally:
-        if held:
-            turn.release()
+    # Granian sends a list in one write, with its length. Anything else it streams, at a far greater cost.
+    return [response.content]
 
 
-def _gather_body(environ: dict[str, Any]) -> None:
-    """Django takes a body of unstated length for an empty one. A larger one than this is left for `Guard` to refuse."""
-    body, limit = BytesIO(), settings.DATA_UPLOAD_MAX_MEMORY_SIZE
-    while body.tell() <= limit and (chunk := environ["wsgi.input"].read(2**16)):
-        body.write(chunk)
-    if body.tell() <= limit:
-        environ |= {"CONTENT_LENGTH": str(body.tell()), "wsgi.input": body}
-        body.seek(0)
+def _prepare_sqlite(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    connection.connection.execute(f"PRAGMA busy_timeout = {SQLITE_PATIENCE_MILLISECONDS}")
+    if wait_for_sqlite_outside not in connection.execute_wrappers:
+        connection.execute_wrappers.insert(0, wait_for_sqlite_outside)
 
 
+if ON_SQLITE:
+    connection_created.connect(_prepare_sqlite)
 application = wrap_wsgi_with_proxy_headers(respond, settings.PROXIES) if settings.PROXIES else respond

@@ -13,6 +13,7 @@ if "SOCIALREC_STARTED_BY_TEST" not in os.environ:
         # A Redis database for each of xdist's processes, so that none takes another's messages.
         number = 1 + int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
         os.environ["REDIS_URL"] = urlsplit(os.environ["REDIS_URL"])._replace(path=f"/{number}").geturl()
+os.environ.setdefault("TMPDIR", tempfile.gettempdir())  # Other programs cannot reach into the private home.
 os.environ.setdefault("SOCIALREC_VECTORS", "none")
 
 from socialrec.settings import *  # noqa: F403

@@ -11,13 +11,19 @@ from django.views import defaults
 from drf_standardized_errors import handler
 from rest_framework import exceptions, serializers
 
-from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.locks import DatasetBusy, NotReady
+from socialrec.shortages import shortage
 
 
 class Conflict(exceptions.APIException):
     status_code = 409
     default_code = "conflict"
     default_detail = "This cannot be done in the present state."
+
+
+class Busy(Conflict):
+    default_code = "busy"
+    wait = 1
 
 
 class TooLarge(exceptions.APIException):
@@ -34,6 +40,8 @@ class Unavailable(exceptions.APIException):
 
 class ExceptionHandler(handler.ExceptionHandler):
     def convert_known_exceptions(self, exc: Exception) -> Exception:
+        if cause := shortage(exc):
+            return Unavailable(cause)
         match exc:
             case Http404():
                 return exceptions.NotFound(str(exc) or None)
@@ -45,8 +53,10 @@ class ExceptionHandler(handler.ExceptionHandler):
                 return TooLarge(f"A request may hold {settings.DATA_UPLOAD_MAX_MEMORY_SIZE:,} bytes. Import a file.")
             case django_exceptions.SuspiciousOperation() | django_exceptions.BadRequest():
                 return exceptions.ParseError(str(exc))
+            case NotReady():
+                return Unavailable(str(exc))
             case DatasetBusy():
-                return Conflict(str(exc), "busy")
+                return Busy(str(exc))
             case OperationalError() | InterfaceError():
                 return Unavailable()
         return exc
@@ -73,8 +83,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if isinstance(sys.exception(), OperationalError | InterfaceError):
-        return _for_api(request, Unavailable()) or try_later(str(Unavailable.default_detail))
+    cause = shortage(sys.exception())
+    if cause or isinstance(sys.exception(), OperationalError | InterfaceError):
+        error = Unavailable(cause)
+        return _for_api(request, error) or try_later(str(error.detail))
     return _for_api(request, exceptions.APIException()) or defaults.server_error(request)
 
 
@@ -90,4 +102,5 @@ def _for_api(request: HttpRequest, error: exceptions.APIException) -> HttpRespon
         return None
     kind = "server_error" if error.status_code >= 500 else "client_error"
     body = {"type": kind, "errors": [{"code": error.default_code, "detail": error.detail, "attr": None}]}
-    return JsonResponse(body, status=error.status_code)
+    headers = {"Retry-After": error.wait} if isinstance(error, Unavailable) else None
+    return JsonResponse(body, status=error.status_code, headers=headers)

@@ -1,63 +1,99 @@
-"""One writer per dataset. Both kinds of lock belong to a process or its connection, and so die with it."""
+"""One writer per dataset. Small writes queue behind each other, and are refused at once behind an import.
 
+The writer holds the lock whose number is the dataset's key. An import also holds that of the opposite number.
+"""
+
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.core.management.base import CommandError
-from django.db import connection
-from filelock import FileLock, Timeout
+from django.db import connection, transaction
 
 from socialrec.datasets.models import Dataset
+from socialrec.locking import AdvisoryLocks, FileLocks, locks
+from socialrec.serving.bulkheads import waiting
 
-PATIENCE_SECONDS = 5.0
-ADVISORY_CLASS = 0x736F6372  # sets our advisory locks apart from any others in the database
+# How long a small write queues behind others, each of which takes some tens of milliseconds.
+PATIENCE_SECONDS = 15.0
+POLL_SECONDS = 0.02
 
 
 class DatasetBusy(CommandError):
     """Another writer, most likely an import, holds the dataset."""
 
 
+class NotReady(DatasetBusy):
+    """What a read needs is being made. The API answers 503, where a write that meets `DatasetBusy` gets 409."""
+
+
+class _Held(threading.local):
+    def __init__(self) -> None:
+        self.by_dataset: dict[int, FileLocks | AdvisoryLocks] = {}
+
+
+_held = _Held()
+
+
 @contextmanager
 def write_lock(dataset: Dataset, while_waiting: Callable[[], None] | None = None) -> Iterator[None]:
     """Hold the dataset's lock, which a thread may take again. Take it before any transaction, not inside one.
 
-    With `while_waiting`, call that again and again for as long as it takes. Without, give up after a few seconds.
+    A job gives `while_waiting`, which is called again and again for as long as it takes. Others may get `DatasetBusy`.
     """
-    acquire, release = _advisory_lock(dataset) if connection.vendor == "postgresql" else _file_lock(dataset)
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not acquire():
-        if while_waiting:
-            while_waiting()
-        elif time.monotonic() > deadline:
-            raise DatasetBusy(f"An import is writing to {dataset}. Try again when it has finished.")
-        time.sleep(0.01)
-    try:
+    key = dataset.pk  # taken now, because deleting the dataset clears `pk`
+    if key in _held.by_dataset:
         yield
-    finally:
-        release()
-
-
-def _file_lock(dataset: Dataset) -> tuple[Callable[[], bool], Callable[[], object]]:
-    lock = FileLock(Path(connection.settings_dict["NAME"]).with_name("locks") / str(dataset.pk), is_singleton=True)
-
-    def acquire() -> bool:
+        return
+    with _for_job(dataset, while_waiting) if while_waiting else _for_small_write(dataset) as held:
+        _held.by_dataset[key] = held
         try:
-            lock.acquire(blocking=False)
-        except Timeout:
-            return False
-        return True
-
-    return acquire, lock.release
+            yield
+        finally:
+            del _held.by_dataset[key]
 
 
-def _advisory_lock(dataset: Dataset) -> tuple[Callable[[], bool], Callable[[], object]]:
-    key = [ADVISORY_CLASS, dataset.pk]  # taken now, because deleting the dataset clears `pk`
+def refuse_during_import(dataset: Dataset) -> None:
+    """Raises `DatasetBusy` as `write_lock` would. Call it before any costly preparation of a write."""
+    if dataset.pk in _held.by_dataset:
+        return
+    with locks() as probe:
+        if not probe.take(-dataset.pk, shared=True):
+            raise DatasetBusy(f"An import is writing to {dataset}. Try again when it has finished.")
 
-    def call(function: str) -> bool:
-        with connection.cursor() as cursor:
-            cursor.execute(f"SELECT {function}(%s, %s)", key)
-            return cursor.fetchone()[0]
 
-    return lambda: call("pg_try_advisory_lock"), lambda: call("pg_advisory_unlock")
+@contextmanager
+def fenced(dataset: Dataset) -> Iterator[None]:
+    """A transaction that commits only if this thread still holds the lock, which a dropped connection loses."""
+    with transaction.atomic(savepoint=False):
+        yield
+        if connection.vendor == "postgresql":
+            # The next holder begins by taking this row, and so sees all that was confirmed here.
+            list(Dataset.objects.select_for_update(no_key=True).filter(pk=dataset.pk).values("pk"))
+            _held.by_dataset[dataset.pk].confirm()
+
+
+@contextmanager
+def _for_job(dataset: Dataset, while_waiting: Callable[[], None]) -> Iterator[FileLocks | AdvisoryLocks]:
+    with locks() as held:
+        for number in (-dataset.pk, dataset.pk):
+            while not held.take(number):
+                while_waiting()
+                time.sleep(POLL_SECONDS)
+        yield held
+
+
+@contextmanager
+def _for_small_write(dataset: Dataset) -> Iterator[FileLocks | AdvisoryLocks]:
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        refuse_during_import(dataset)
+        with locks() as held:
+            if held.take(dataset.pk):
+                yield held
+                return
+        if time.monotonic() > deadline:
+            raise DatasetBusy(f"Other changes are being written to {dataset}. Try again shortly.")
+        with waiting():
+            time.sleep(POLL_SECONDS)

@@ -9,7 +9,7 @@ from django.db import connection, transaction
 from django.dispatch import Signal
 from django.utils import timezone
 
-from socialrec.datasets.locks import write_lock
+from socialrec.datasets.locks import fenced, write_lock
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
 
@@ -25,10 +25,20 @@ GAP_SECONDS = 0.12
 def sole_writer(dataset: Dataset, while_waiting: Callable[[], None] | None = None) -> Iterator[None]:
     """Take the lock, bring `dataset` up to date, and clear away what a killed import left."""
     with write_lock(dataset, while_waiting):
-        dataset.refresh_from_db(fields=["revision", "counts", "staging"])
+        _refresh(dataset)
         if dataset.staging:
             sweep(dataset)
         yield
+
+
+def _refresh(dataset: Dataset) -> None:
+    state = ["revision", "counts", "staging"]
+    if connection.vendor != "postgresql":
+        dataset.refresh_from_db(fields=state)
+        return
+    # A writer that has lost the lock may be in the middle of its last commit. See `fenced`.
+    with transaction.atomic(savepoint=False):
+        dataset.refresh_from_db(fields=state, from_queryset=Dataset.objects.select_for_update(no_key=True))
 
 
 def set_state(dataset: Dataset, **state: object) -> None:
@@ -44,7 +54,8 @@ def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
     for kind, table in tables().items():
         if table.is_label and kind in growth:  # a vote cast during the import may have taken a row's place
             counts[kind] = table.model.objects.filter(dataset=dataset).count()
-    set_state(dataset, revision=dataset.revision + 1, counts=dict(counts), changed_at=timezone.now(), staging=False)
+    with fenced(dataset):
+        set_state(dataset, revision=dataset.revision + 1, counts=dict(counts), changed_at=timezone.now(), staging=False)
     dataset_changed.send(Dataset, dataset=dataset, kinds=set(growth) & set(tables()))
 
 
@@ -74,8 +85,10 @@ def sweep(dataset: Dataset) -> None:
         for start in range(0, len(ids), DELETED_ROWS):
             if start:
                 let_others_write()
-            bulk.delete_rows(table.model, ids[start : start + DELETED_ROWS])
-    set_state(dataset, staging=False)
+            with fenced(dataset):
+                bulk.delete_rows(table.model, ids[start : start + DELETED_ROWS])
+    with fenced(dataset):
+        set_state(dataset, staging=False)
 
 
 def let_others_write() -> None:

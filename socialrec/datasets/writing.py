@@ -32,7 +32,7 @@ def import_frames(dataset: Dataset, frames: Mapping[str, "pd.DataFrame"], replac
 def changing(dataset: Dataset) -> Iterator[None]:
     """One transaction for ORM edits to the dataset's rows. It raises the revision and keeps the counts.
 
-    Raises `DatasetBusy` if an import holds the dataset for more than a few seconds.
+    Raises `DatasetBusy` if an import holds the dataset.
     """
     with sole_writer(dataset), transaction.atomic():
         tally = _Tally(dataset)

@@ -43,6 +43,7 @@ class Attempt:
         """Say how far the job is, from 0 to 1. It touches no database, and raises `JobLost` after a cancel."""
         if self._lost.is_set():
             raise JobLost
+        _doubt_connection()
         self.job.progress = min(1.0, max(0.0, float(share)))
         self.job.message = message or self.job.message
         if self._listener:
@@ -54,6 +55,7 @@ class Attempt:
     @contextmanager
     def writing(self) -> Iterator[None]:
         """A transaction that commits only if this attempt still holds the job."""
+        _doubt_connection()
         with transaction.atomic():
             yield
             # Last, so that the job's row stays free for progress and for a cancel while the body runs.
@@ -66,10 +68,18 @@ class Attempt:
         A job that dies after it is not run again. One that publishes several times names each step, and skips those
         that it finds in `self.published`.
         """
+        _doubt_connection()
         with transaction.atomic():
             yield
             self.save(published=[*self.published, step])
         self.published.append(step)
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[None]:
+        """If the process dies in the body, later attempts find the name in `job.broken_off`."""
+        self.save(broken_off=[*self.job.broken_off, name])
+        yield
+        self.save(broken_off=self.job.broken_off)
 
     def run_parts(self, task: str, params: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Run a child job for each set of parameters, here and on any free worker. Returns their results in order."""
@@ -79,6 +89,7 @@ class Attempt:
 
     def save(self, **changes: Any) -> None:
         """Store the progress, the log and these changes, and renew the lease. Raises `JobLost` if it is too late."""
+        _doubt_connection()
         held = Job.objects.filter(pk=self.job.pk, attempt=self.job.attempt, status=Status.RUNNING)
         if not held.update(**{**self._report(), "lease_until": lease_end(), "overdue": False, **changes}):
             self._lost.set()
@@ -117,3 +128,12 @@ class Attempt:
                 # The database is busy or restarting: the next beat connects anew.
                 connection.close()
         connection.close()
+
+
+def _doubt_connection() -> None:
+    """Have Django test the connection at its next use, as it does between requests.
+
+    A server or a firewall may drop it while a long computation leaves it idle.
+    """
+    if not connection.in_atomic_block:
+        connection.health_check_done = False

@@ -14,6 +14,7 @@ from socialrec.jobs.models import Worker, lease_end
 from socialrec.jobs.queue import send
 from socialrec.jobs.running import process_name
 from socialrec.jobs.sweeping import sweep
+from socialrec.shortages import shortage
 
 logger = logging.getLogger(__name__)
 PERIOD_SECONDS = 60
@@ -39,13 +40,17 @@ def _keep(done: threading.Event) -> None:
             Worker.objects.filter(lease_until__lt=Now()).delete()
             Worker.objects.update_or_create(name=process_name(), defaults={"lease_until": lease_end()})
             sweep()
-        except Error as error:
-            logger.warning("The sweeper could not use the database: %s", error)
-            connection.close()
-        if time.monotonic() >= tick_at:
-            tick_at = time.monotonic() + PERIOD_SECONDS
-            for task in settings.PERIODIC_TASKS:
-                send(task)
+            if time.monotonic() >= tick_at:
+                tick_at = time.monotonic() + PERIOD_SECONDS
+                for task in settings.PERIODIC_TASKS:
+                    send(task)
+        # Recovery, schedules and erasure deadlines all hang on this thread, so no failure may end it.
+        except Exception as error:
+            cause = shortage(error)
+            is_known = cause or isinstance(error, Error)
+            logger.warning("The sweeper failed, and will try again: %s", cause or error, exc_info=not is_known)
+            with suppress(Error):
+                connection.close()
         done.wait(settings.JOB_LEASE_SECONDS / 5)
     with suppress(Error):
         Worker.objects.filter(name=process_name()).delete()

@@ -14,6 +14,8 @@ from socialrec.datasets.models import Dataset
 ATTEMPTS = 3
 # The name under which a job that publishes in one step records that it has.
 WHOLE_JOB = "all"
+# A job that names its process before any attempt is for that command alone to run.
+RESERVED = models.Q(attempt=0) & ~models.Q(worker="")
 
 
 def lease_end() -> Combinable:
@@ -55,6 +57,9 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     result = models.JSONField(default=dict, blank=True)
     published = models.JSONField(default=list, blank=True, help_text="The steps that readers can already see.")
+    broken_off = models.JSONField(
+        default=list, db_default=[], blank=True, help_text="A step, for each time that it was begun and did not end."
+    )
 
     attempt = models.PositiveIntegerField(default=0, help_text="Only the holder of this number may write.")
     last_attempt = models.PositiveIntegerField(default=ATTEMPTS)

@@ -11,6 +11,8 @@ from django.db.models.functions import Now
 
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import ATTEMPTS, WHOLE_JOB, Job, Status, lease_end
+from socialrec.serving.bulkheads import Overloaded, waiting
+from socialrec.shortages import shortage
 
 logger = logging.getLogger(__name__)
 TOO_LATE_TO_CANCEL = "The job has already ended or published its work."
@@ -45,9 +47,10 @@ def send(task: str, *args: Any) -> bool:
     from socialrec.celery import app
 
     try:
-        app.send_task(task, args, ignore_result=True)
-    except OperationalError as error:
-        logger.warning("The broker did not take %s: %s", task, error)
+        with waiting(keep_connection=True):
+            app.send_task(task, args, ignore_result=True)
+    except (OperationalError, OSError, Overloaded) as error:
+        logger.warning("The broker did not take %s: %s", task, shortage(error) or error)
         return False
     return True
 
@@ -73,6 +76,8 @@ def retry(job: Job) -> bool:
         status=Status.QUEUED,
         last_attempt=F("attempt") + ATTEMPTS,
         lease_until=lease_end(),
+        worker="",
+        broken_off=[],
         progress=0,
         message="",
         error="",

@@ -10,16 +10,18 @@ from typing import Any
 
 from celery import Task
 from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.functions import Now
 
 from socialrec.celery import app
 from socialrec.jobs.attempt import Attempt, JobError, JobLost, Listener
-from socialrec.jobs.models import WHOLE_JOB, Job, Status, lease_end
+from socialrec.jobs.models import RESERVED, WHOLE_JOB, Job, Status, lease_end
 from socialrec.jobs.queue import announce
+from socialrec.shortages import shortage
 
 logger = logging.getLogger(__name__)
 Work = Callable[[Attempt], dict[str, Any] | None]
+DATABASE_FAULTS = (OperationalError, InterfaceError)
 
 
 def job_task(name: str, exclusive: bool = False) -> Callable[[Work], Task]:
@@ -31,8 +33,9 @@ def job_task(name: str, exclusive: bool = False) -> Callable[[Work], Task]:
     def register(work: Work) -> Task:
         def run(job_id: int, listener: Listener | None = None) -> None:
             if job := _claim(job_id, name, exclusive):
-                # If the database is away at the end, the lease runs out and the sweeper takes over.
-                with suppress(JobLost, OperationalError, InterfaceError):
+                # If the database is away at the end, the lease runs out and the sweeper takes over. One who listens is
+                # told, since a full disk may keep the cause from being stored.
+                with suppress(JobLost, *(() if listener else DATABASE_FAULTS)):
                     _attempt(work, Attempt(job, listener))
                     _announce_waiting(job)
 
@@ -48,7 +51,8 @@ def process_name() -> str:
 def _claim(job_id: int, task: str, exclusive: bool) -> Job | None:
     """Take the job, unless it has been taken, has ended, or must wait for another exclusive job."""
     with suppress(IntegrityError), transaction.atomic():
-        claimed = Job.objects.filter(pk=job_id, task=task, status=Status.QUEUED).update(
+        open_to_us = Job.objects.filter(~RESERVED | Q(worker=process_name()))
+        claimed = open_to_us.filter(pk=job_id, task=task, status=Status.QUEUED).update(
             status=Status.RUNNING,
             attempt=F("attempt") + 1,
             exclusive=exclusive,
@@ -72,14 +76,27 @@ def _attempt(work: Work, attempt: Attempt) -> None:
         return
     except JobError as error:
         _fail(attempt, str(error), result=error.result)
-    except (OperationalError, InterfaceError) as error:
-        if not connection.in_atomic_block:
-            connection.close()
-        give_up_attempt(attempt, f"The database failed: {error}")
     except Exception as error:
-        logger.exception("Job %s failed", attempt.job.pk)
-        attempt.log(traceback.format_exc())
-        _fail(attempt, f"An unexpected error stopped the job: {error!r}")
+        if is_passing_fault(error):
+            if not connection.in_atomic_block:
+                connection.close()
+            give_up_attempt(attempt, f"The database failed: {error}")
+        else:
+            _fail(attempt, explain(attempt, error))
+
+
+def is_passing_fault(error: Exception) -> bool:
+    """Whether the database went away, so that another attempt may do better."""
+    return isinstance(error, DATABASE_FAULTS) and not shortage(error)
+
+
+def explain(attempt: Attempt, error: Exception) -> str:
+    """The cause of an error that was not raised for users, whose traceback goes to the job's log."""
+    attempt.log("".join(traceback.format_exception(error)))
+    if cause := shortage(error):
+        return cause
+    logger.error("Job %s failed", attempt.job.pk, exc_info=error)
+    return f"An unexpected error stopped it: {error!r}"
 
 
 def give_up_attempt(attempt: Attempt, cause: str) -> None:

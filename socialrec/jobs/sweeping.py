@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from socialrec.jobs.attempt import Attempt
-from socialrec.jobs.models import Job, Status, lease_end
+from socialrec.jobs.models import RESERVED, Job, Status, lease_end
 from socialrec.jobs.queue import send
 from socialrec.jobs.running import give_up_attempt
 
@@ -28,7 +28,10 @@ def sweep() -> None:
         else:
             running.filter(pk=job.pk, lease_until__lt=Now()).update(overdue=True, lease_until=lease_end())
 
-    for job in Job.objects.filter(status=Status.QUEUED, lease_until__lt=Now()).only("task").order_by("pk"):
+    unclaimed = Job.objects.filter(status=Status.QUEUED, lease_until__lt=Now())
+    for job in unclaimed.filter(RESERVED).only("pk"):
+        unclaimed.filter(pk=job.pk).update(status=Status.FAILED, finished_at=Now(), error="Its command was stopped.")
+    for job in unclaimed.exclude(RESERVED).only("task").order_by("pk"):
         if not send(job.task, job.pk):
             break
         Job.objects.filter(pk=job.pk).update(lease_until=lease_end())

@@ -1,7 +1,10 @@
 """Waiting for jobs, and doing them in this process when no worker does."""
 
+import signal
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from typing import Any
 
@@ -12,8 +15,9 @@ from django.contrib.auth.models import User
 from socialrec.celery import app
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.attempt import Attempt, JobError, Listener
-from socialrec.jobs.models import ATTEMPTS, Job, Status, Worker
+from socialrec.jobs.models import ATTEMPTS, Job, Status, Worker, lease_end
 from socialrec.jobs.queue import announce, cancel, cancel_parts, create, send
+from socialrec.jobs.running import process_name
 from socialrec.jobs.sweeping import sweep
 
 POLL_SECONDS = 0.1
@@ -26,28 +30,50 @@ def run_here(job: Job, listener: Listener | None = None) -> None:
     app.tasks[job.task](job.pk, listener)
 
 
-def run_and_wait(task: str, dataset: Dataset, title: str, params: dict[str, Any], account: User | None = None) -> Job:
-    """Run a job for a command, with progress on standard error. Raises `JobError` unless it succeeds."""
-    shared = bool(settings.REDIS_URL) and Worker.any_running()
+def run_and_wait(
+    task: str, dataset: Dataset, title: str, params: dict[str, Any], account: User | None = None, here: bool = False
+) -> Job:
+    """Run a job for a command, with progress on standard error. Raises `JobError` unless it succeeds.
+
+    With Redis a worker runs it, and would finish it after a SIGKILL of the command. `here` rules that out.
+    """
+    shared = not here and bool(settings.REDIS_URL) and Worker.any_running()
     # Here it gets one attempt: a command that was killed must not be finished later, behind its user's back.
-    job = create(task, dataset, title, params, account=account, last_attempt=ATTEMPTS if shared else 1)
-    shared = shared and send(task, job.pk)
-    printer = ProgressPrinter()
+    terms = {"last_attempt": ATTEMPTS} if shared else {"last_attempt": 1, "worker": process_name()}
+    job = create(task, dataset, title, params, account=account, **terms)
     try:
-        while True:
-            if job.status == Status.QUEUED and not (shared and Worker.any_running()):
-                run_here(job, printer)
-            job.refresh_from_db()
-            if job.finished:
-                break
-            printer(job.progress, "Waiting for its turn" if job.status == Status.QUEUED else job.message)
-            sweep()
-            time.sleep(POLL_SECONDS)
+        with _sigterm_interrupts() if shared else nullcontext():
+            _see_through(job, shared and send(task, job.pk))
     except KeyboardInterrupt:
         cancel(job)
         raise
     _require_success(job)
     return job
+
+
+def _see_through(job: Job, is_sent: bool) -> None:
+    printer = ProgressPrinter()
+    while True:
+        if job.status == Status.QUEUED and not (is_sent and Worker.any_running()):
+            run_here(job, printer)
+        job.refresh_from_db()
+        if job.finished:
+            return
+        if job.status == Status.QUEUED and not is_sent:
+            Job.objects.filter(pk=job.pk, status=Status.QUEUED).update(lease_until=lease_end())
+        printer(job.progress, "Waiting for its turn" if job.status == Status.QUEUED else job.message)
+        sweep()
+        time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def _sigterm_interrupts() -> Iterator[None]:
+    """As Ctrl-C does."""
+    usual = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def run_parts(attempt: Attempt, task: str, params: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -13,25 +13,29 @@ def web(host: str, port: int, processes: int, threads: int) -> None:
     from granian.log import LogLevels
     from granian.server import Server
 
+    from socialrec.serving.bulkheads import SPARE_THREADS
+
+    os.environ["SOCIALREC_WEB_THREADS"] = str(threads)
     Server(
         "socialrec.wsgi:application",
         address=host,
         port=port,
         interface=Interfaces.WSGI,
         workers=processes,
-        blocking_threads=threads,
+        # They are started on demand. Half again as many as may wait, so that those who queue for a place get in.
+        blocking_threads=2 * threads + SPARE_THREADS * 3 // 2,
         respawn_failed_workers=True,
         log_level=LogLevels.error,
     ).serve()
 
 
 def worker(concurrency: int) -> None:
-    # Celery would check the whole site first, and so load every view into every worker.
-    os.environ["CELERY_SKIP_CHECKS"] = "1"
     # Its warning to root names an option that we do not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
     from socialrec.celery import app
 
+    # Celery would check the whole site first, and so load every view into every worker.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.start(["--quiet", "worker", f"--concurrency={concurrency}", "--without-gossip", "--without-heartbeat"])
 
 

@@ -30,7 +30,7 @@ def add_serving_arguments(parser: ArgumentParser) -> None:
     )
     processes = min(os.cpu_count() or 1, 4)
     parser.add_argument("--processes", type=positive, default=processes, help=f"web processes; default: {processes}")
-    parser.add_argument("--threads", type=positive, default=4, help="threads in each web process; default: 4")
+    parser.add_argument("--threads", type=positive, default=4, help="reads at once in each web process; default: 4")
     parser.add_argument("--no-worker", action="store_true", help="leave jobs to `socialrec worker`")
 
 

@@ -1,6 +1,7 @@
 """Keeping the web server and the worker running, and leaving nothing behind."""
 
 import json
+import logging
 import os
 import signal
 import subprocess
@@ -15,6 +16,7 @@ from django.core.management.base import CommandError
 
 from socialrec.jobs.keeper import keeping
 
+logger = logging.getLogger(__name__)
 # A child that gives up sooner than this would do so again.
 STARTUP_SECONDS = 10
 # Requests in flight may end. A job need not: it is taken up again, as after any crash.
@@ -31,7 +33,8 @@ class Child:
 
     def start(self) -> None:
         self.started = time.monotonic()
-        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=sys.stderr, start_new_session=True)
+        # Not a session of its own: Linux would share the cores evenly among sessions, whatever their niceness.
+        self.process = subprocess.Popen(self.command, stdin=subprocess.PIPE, stdout=sys.stderr, process_group=0)
 
     def revive(self) -> None:
         status = self.process.poll()
@@ -39,7 +42,7 @@ class Child:
             return
         if status > 0 and time.monotonic() - self.started < STARTUP_SECONDS:
             raise CommandError(f"The {self.kind} process could not start.")
-        print(f"The {self.kind} process ended with status {status}, and is starting again.", file=sys.stderr)
+        logger.warning("The %s process ended with status %s, and is starting again.", self.kind, status)
         self.stop()
         self.start()
 

@@ -85,4 +85,4 @@ def test_the_compose_set_up_passes_the_deployment_checks(start):
         "check", "--deploy", "--fail-level", "WARNING", DJANGO_SETTINGS_MODULE="socialrec.settings", **variables
     )
     assert check.process.wait() == 0, check.output
-    assert "no issues (0 silenced)" in check.output
+    assert "no issues (2 silenced)" in check.output
