@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from scoring import runs, serializers
+from scoring.methods.matches.reply_rates import without_reply_rates
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.planning import NotScored, check_method
@@ -106,4 +107,6 @@ class Predictions(DatasetApi):
         run = run_or_404(self.dataset, asked.validated_data["task"], asked.validated_data.get("method"))
         pairs = asked.validated_data["pairs"]
         table = predict(self.dataset, run, [pair["user"] for pair in pairs], [pair["candidate"] for pair in pairs])
+        if run.task == "matches" and not self.policy.sees_reply_rates:
+            table = without_reply_rates(run.method, table)
         return Response({"results": table.to_dict("records"), "run": serializers.summarise(run, self.dataset)})

@@ -13,7 +13,7 @@ from scoring.methods.registry import TASKS
 from scoring.models import Run, TaskSettings
 from scoring.planning import NotScored, check_method, plan
 from scoring.sql import decoded, select
-from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.locks import NotReady
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
@@ -27,7 +27,7 @@ REFIT_TITLE, REFIT_PARAMS = "Fit again", {"task": None, "method": None, "refit":
 REFIT_PAUSE = timedelta(minutes=15)
 
 
-class Refitting(DatasetBusy):
+class Refitting(NotReady):
     """A run's fit cannot be read, and is being made again. Its stored lists can still be served."""
 
 
