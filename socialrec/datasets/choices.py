@@ -7,6 +7,8 @@ from typing import Any, Self
 
 SKIP = "skip"
 ATTRIBUTE = "profile"  # as a column's name: keep it as a profile attribute
+SIGN = "sign"  # as a column's name: it says whether the weight is positive or negative
+DIRECTION = "direction"  # as a column's name: it says whether an edge goes both ways
 DATE_ORDERS = {"day-first": "Day first: 31/12/2024", "month-first": "Month first: 12/31/2024"}
 DECIMAL_MARKS = {"point": "Point: 1,234.5", "comma": "Comma: 1.234,5"}
 
@@ -31,6 +33,20 @@ class FileChoices:
     decimal: str = ""
     type: str = ""  # of interactions that have no such column
     friends_of: str = ""  # a person whose friends the listed people are
+
+
+@dataclass
+class ReadAs:
+    """How a file was read. Its bad rows carry this, so that they are read in the same way once mended."""
+
+    kind: str = ""
+    columns: dict[str, str] = field(default_factory=dict)
+    dates: str = ""
+    decimal: str = ""
+    type: str = ""
+    friends_of: str = ""
+    comments: list[str] = field(default_factory=list)  # those that bear on the rows' meaning
+    revision: int = 0  # of the dataset, with the file's good rows in it
 
 
 @dataclass

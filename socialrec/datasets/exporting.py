@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from socialrec.datasets import bulk
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.datasets.models import Dataset, Row
+from socialrec.datasets.saved_settings import FILE_NAME, settings_json
 from socialrec.datasets.snapshots import snapshot
 from socialrec.datasets.tables import Table, tables
 
@@ -30,10 +31,11 @@ def csv_download(dataset: Dataset, table: Table) -> Iterator[bytes]:
 
 
 def zip_download(dataset: Dataset) -> Iterator[bytes]:
-    """Every table as of one moment. Each begins with a byte-order mark, without which Excel garbles UTF-8."""
+    """The settings and every table as of one moment. A table begins with a byte-order mark, for Excel."""
     sink = _Sink()
     with snapshot(), zipfile.ZipFile(sink, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         dataset = Dataset.objects.get(pk=dataset.pk)
+        archive.writestr(FILE_NAME, settings_json(dataset))
         for kind, table in tables().items():
             with archive.open(f"{kind}.csv", "w", force_zip64=True) as member:
                 member.write(codecs.BOM_UTF8)

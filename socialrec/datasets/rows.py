@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from socialrec.datasets.erasing import delete_item, erase_person
 from socialrec.datasets.importing.report import Report
+from socialrec.datasets.locks import refuse_during_import
 from socialrec.datasets.models import Dataset, Friendship, Item, Person
 from socialrec.datasets.tables import Table
 from socialrec.datasets.writing import changing
@@ -55,6 +56,7 @@ def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
 
 def write_records(dataset: Dataset, table: Table, records: Sequence[Mapping[str, Any]]) -> Report:
     """Add or update. A column that a record leaves out keeps its stored value. A fault's line is its record's index."""
+    refuse_during_import(dataset)
     import pandas as pd
 
     from socialrec.datasets.importing.batches import Batch, Origin, as_text

@@ -84,7 +84,7 @@ TARGET = "to to_user to_user_id to_id to_node_id target target_id dst"
 PERSON = "user_id uid person person_id member member_id customer customer_id"
 ITEM = "item_id product product_id movie movie_id business_id book_id artist_id"
 
-USER = Column("user", True, f"{PERSON} author author_id reviewer reviewer_id")
+USER = Column("user", True, f"{PERSON} reviewer reviewer_id author author_id")
 TIME = Column(
     "time",
     aliases="timestamp date datetime created created_at creation_date create_time unix_time when rated_at date_rated",
@@ -161,7 +161,9 @@ OWN_TABLES = (
         (
             USER,
             Column("item", True, ITEM),
-            Column("rating", aliases="stars score rating_value"),
+            Column(
+                "rating", aliases="stars score rating_value my_rating your_rating user_rating liked is_liked thumbs"
+            ),
             TIME,
             Column("helpful_votes", aliases="helpful"),
             Column("total_votes"),

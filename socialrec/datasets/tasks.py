@@ -2,8 +2,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.core.files.storage import default_storage
-
 from socialrec.datasets.choices import Choices
 from socialrec.datasets.deleting import DELETE_TASK
 from socialrec.datasets.erasing import EMPTIED, delete_dataset
@@ -13,8 +11,6 @@ from socialrec.datasets.locks import write_lock
 from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.attempt import Attempt, JobError
 from socialrec.jobs.running import job_task
-
-CHECKING_SHARE = 0.3  # of an import's time, roughly
 
 
 @job_task(IMPORT_TASK)
@@ -50,11 +46,8 @@ def delete_emptied_dataset(attempt: Attempt) -> dict[str, Any]:
 
 
 def _import(attempt: Attempt, upload: Upload, choices: Choices, report: Report) -> None:
-    from socialrec.datasets.files.bad_rows import BadRows
     from socialrec.datasets.files.finding import files_at
-    from socialrec.datasets.files.planning import plan_files
-    from socialrec.datasets.files.reading import read_batches
-    from socialrec.datasets.importing.engine import Import
+    from socialrec.datasets.import_job import run_import
 
     if paths := attempt.params.get("paths"):
         files = files_at(map(Path, paths))
@@ -62,20 +55,4 @@ def _import(attempt: Attempt, upload: Upload, choices: Choices, report: Report) 
         files = upload.files()
     else:
         raise JobError("The uploaded files are no longer kept. Upload them again.")
-    batches = read_batches(
-        plan_files(files, choices), report, lambda share, message: attempt.progress(share * CHECKING_SHARE, message)
-    )
-    bad_rows = BadRows()
-    with bad_rows.file:
-        Import(
-            attempt.dataset,
-            replace=choices.replace,
-            dry_run=choices.dry_run,
-            set_aside=bad_rows.add if choices.skip_bad_rows else None,
-            progress=lambda share, message: attempt.progress(CHECKING_SHARE + share * (1 - CHECKING_SHARE), message),
-            publishing=attempt.publishing,
-            report=report,
-        ).run(batches)
-        default_storage.delete(upload.path(BAD_ROWS))
-        if report.bad_rows:
-            default_storage.save(upload.path(BAD_ROWS), bad_rows.file)
+    run_import(attempt, upload, files, choices, report)

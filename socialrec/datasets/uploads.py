@@ -51,10 +51,14 @@ class Upload:
     def store(self, files: Iterable[tuple[str, bool, IO[Any]]]) -> None:
         """Each file is its name, whether the user named it themselves, and its content."""
         listing = []
-        for number, (name, named_by_user, content) in enumerate(files):
-            default_storage.save(self.path(f"file-{number}"), content)
-            listing.append([name, named_by_user])
-        default_storage.save(self.path(LISTING), ContentFile(json.dumps(listing)))
+        try:
+            for number, (name, named_by_user, content) in enumerate(files):
+                default_storage.save(self.path(f"file-{number}"), content)
+                listing.append([name, named_by_user])
+            default_storage.save(self.path(LISTING), ContentFile(json.dumps(listing)))
+        except BaseException:
+            self.delete()
+            raise
 
     def has_files(self) -> bool:
         return bool(TOKEN.fullmatch(self.token)) and default_storage.exists(self.path(LISTING))

@@ -35,11 +35,12 @@ def tarred(files):
     return content.getvalue()
 
 
-def workbook(**sheets):
+def workbook(states=None, **sheets):
     book = openpyxl.Workbook()
     book.remove(book.active)
     for title, rows in sheets.items():
         sheet = book.create_sheet(title)
+        sheet.sheet_state = (states or {}).get(title, "visible")
         for row in rows:
             sheet.append(row)
     content = io.BytesIO()

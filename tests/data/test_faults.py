@@ -46,7 +46,7 @@ def test_bad_rows_can_be_skipped_mended_and_imported(load, stored, tmp_path):
     assert stored("ratings", "user") == [("a",)]
     rows = list(csv.reader(io.StringIO(bad.read_text("utf-8-sig"))))
     assert [row[1] for row in rows] == ["bad_line", "3", "5", "6", "7"]
-    assert rows[-1][3:] == ["e", "y", "'=1+1"]
+    assert rows[-1][4:] == ["e", "y", "'=1+1"]
     load({"ratings.csv": bad.read_text().replace("'=1+1", "2")}, "--skip-bad-rows")
     assert stored("ratings", "user rating") == [("a", 4), ("e", 2)]
 

@@ -15,7 +15,6 @@ from socialrec.datasets.files.delimited import DelimitedSheet
 from socialrec.datasets.files.finding import File
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.importing.report import ImportRefused
-from socialrec.jobs.models import Job
 from tests.data.samples import json_lines, tarred, utc, workbook, zipped
 
 CLEAN = "user,item,rating,time\n007,7,4.5,2024-12-31\nNA,12,3,2024-01-02\n"
@@ -160,15 +159,13 @@ def test_a_name_that_a_json_line_lacks_keeps_its_value_and_null_clears_it(load, 
     assert stored("users", "name active city fans") == [("Ann", False, "Oslo", None), ("Bob", True, "Rome", 5)]
 
 
-def test_with_redis_the_files_travel_through_the_storage_and_a_subfolder_is_named(db, stored, settings, tmp_path):
-    settings.REDIS_URL = "redis://unused"  # no worker is running, so no message is sent
+def test_a_subfolder_is_named(db, stored, tmp_path):
     (tmp_path / "ratings.csv").write_text(CLEAN)
     (tmp_path / "old").mkdir()
     output = io.StringIO()
     call_command("import", "town", tmp_path, stdout=output)
     assert stored("ratings", "user item rating time") == RATINGS
     assert "old/: A folder within a folder is not opened" in output.getvalue()
-    assert "paths" not in Job.objects.get().params
 
 
 def sheet_of(content):
@@ -218,3 +215,59 @@ def test_colons_within_ids_are_no_separator(load, stored, mark):
 def test_cells_between_double_colons_hold_anything_else(load, stored):
     load({"items.dat": 'id::name::category\na@b.org::"Great" Race, The (1965)::Comedy|Drama\n'})
     assert stored("items", "id name category") == [("a@b.org", '"Great" Race, The (1965)', "Comedy|Drama")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("cp1251", "Сегодня мы гуляли в парке"),
+        ("cp1250", "Dziś byliśmy w górach i było świetnie"),
+        ("cp932", "今日はラーメンを食べました"),
+        ("big5", "今天天氣很好，我們去公園散步"),
+    ],
+)
+def test_any_encoding_is_detected_and_reported(load, stored, encoding, text):
+    output = load({"posts.csv": f"id,user,text\n1,a,{text}\n".encode(encoding)})
+    assert stored("posts", "text") == [(text,)]
+    assert f"encoding {encoding}" in output
+
+
+@pytest.mark.parametrize("visible", ["ratings", "Sheet1"])
+@pytest.mark.parametrize("state", ["hidden", "veryHidden"])
+def test_a_hidden_sheet_is_skipped_and_named(load, stored, visible, state):
+    header = ["user", "item", "rating"]
+    book = workbook({"reviews": state}, **{visible: [header, ["a", "x", 5]], "reviews": [header, ["a", "x", 1]]})
+    assert "reviews: The sheet is hidden" in load({"ratings.xlsx": book})
+    assert stored("ratings", "rating") == [(5,)]
+
+
+def test_stray_quotes_in_a_tsv_swallow_no_rows(load, stored):
+    load({"posts.tsv": 'id\tuser\ttext\n1\ta\t"Open\n2\tb\tBetween\n3\tc\t12"\n4\td\t"Two\nlines"\n'})
+    assert stored("posts", "text") == [('"Open',), ("Between",), ('12"',), ("Two\nlines",)]
+
+
+def test_a_quoted_cell_that_looks_like_rows_of_a_csv_is_pointed_out(load, stored):
+    assert "line 2: A quoted cell" in load({"posts.csv": 'id,user,text\n1,a,"Open\n2,b,Between\n3,c,12"\n'})
+    assert stored("posts", "id") == [("1",)]
+
+
+def test_quotes_behind_a_backslash_are_text(load, stored):
+    rows = [r'1,a,"say \"go\" twice"', r'2,b,"a 12\" pan, cheap"', r'3,c,"\"all\""', r'4,d,"C:\new\"', '5,e,"x"']
+    load({"posts.csv": "\n".join(["id,user,text", *rows])})
+    assert stored("posts", "text") == [('say "go" twice',), ('a 12" pan, cheap',), ('"all"',), ("C:\\new\\",), ("x",)]
+    load({"ratings.csv": '"u";"1";"7"\n"v";"\\"2\\"";"8"\n"w";"3";"9"\n'})
+    assert stored("ratings", "item rating") == [("1", 7), ('"2"', 8), ("3", 9)]
+
+
+@pytest.mark.parametrize("mark", [",", "\t", " "])
+@pytest.mark.parametrize("ids", [["#1", "2"], ["#a", "#b"], ["%a", "b"]])
+@pytest.mark.parametrize("top", ["", "# user ratings\n"])
+def test_a_first_id_may_begin_like_a_comment(load, stored, mark, ids, top):
+    load({"ratings.txt": top + "".join(mark.join([user, "x", "4\n"]) for user in ids)})
+    assert stored("ratings", "user") == [(user,) for user in ids]
+
+
+@pytest.mark.parametrize("comment", ["#from to", "#Nodes: 3", "#my graph", "%%MatrixMarket matrix", "# 1"])
+def test_a_comment_as_wide_as_the_rows_stays_a_comment(load, stored, comment):
+    load({"follows.txt": f"{comment}\n1 2\n2 3\n"})
+    assert stored("follows", "user friend") == [("1", "2"), ("2", "3")]

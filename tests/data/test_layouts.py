@@ -50,7 +50,7 @@ def test_a_konect_folder(load, stored):
         ("node_1,node_2\n0,1\n1,2\n", None),
         ("0 1 1082008561\n1 2 1082008562\n", None),
         ("0,1,4,1289241911.7\n1,2,4,1289241941.5\n", 4),
-        ("% sym posweighted\n0 1 4\n1 2 4 \n", 4),
+        ("% asym posweighted\n0 1 4\n1 2 4 \n", 4),
         ("% asym unweighted\n0\t1 1\t1082008561\n1\t2 1\t1082008562\n", None),
     ],
 )

@@ -9,6 +9,7 @@ from socialrec.datasets.importing import changes
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
 from socialrec.datasets.writing import import_frames
+from tests.data.samples import utc
 
 LIKES = "user,to_user,type\na,b,like\na,b,like\n"
 
@@ -121,3 +122,39 @@ def test_any_series_of_imports_equals_a_dictionary(db, stored, monkeypatch, asse
         assert_counts_are_true(dataset.name)
 
     check()
+
+
+RATED, BOUGHT = "user,item,rating,time\na,x,1,2024-01-01\n", "user,item,time\na,x,2024-02-01\n"
+
+
+@pytest.mark.parametrize(
+    "imports",
+    [
+        [{"ratings.csv": RATED, "purchases.csv": BOUGHT}],
+        [{"purchases.csv": BOUGHT, "ratings.csv": RATED}],
+        [{"purchases.csv": BOUGHT}, {"ratings.csv": RATED}],
+        [{"ratings.csv": RATED}, {"purchases.csv": BOUGHT}],
+        [{"ratings.csv": RATED + "a,x,,2024-02-01\n"}] * 2,
+    ],
+)
+def test_a_later_purchase_keeps_the_rating(load, stored, imports):
+    for files in imports:
+        load(files)
+    assert stored("ratings", "rating time") == [(1, utc(2024, 2, 1))]
+
+
+def test_a_later_contact_from_a_file_without_replies_keeps_the_reply(load, stored):
+    replies = "sender,recipient,reply,time\na,b,yes,2024-01-01\n"
+    load({"contacts.csv": replies, "sent.csv": "sender,recipient,time\na,b,2024-02-01\n"}, "--as=contacts")
+    assert stored("contacts", "reply") == [("positive",)]
+
+
+def test_an_empty_rating_in_a_later_import_clears_the_stored_one(load, stored):
+    load({"ratings.csv": RATED})
+    load({"ratings.csv": "user,item,rating,time\na,x,,2024-02-01\n"})
+    assert stored("ratings", "rating") == [(None,)]
+
+
+def test_an_import_of_fields_says_which_votes_stop_counting(load):
+    load({"field_votes.csv": "document,voter,field,region\n1,kim,diet,positive\n"})
+    assert "votes on “diet”" in load({"fields.csv": "name\npets\n"})

@@ -94,3 +94,48 @@ def test_a_lone_upload_is_known_by_its_name_and_columns(make_dataset, manager, o
     expect(page.get_by_label("Import as")).to_have_value("ratings", timeout=PATIENCE_SECONDS * 1000)
     expect(page.get_by_label("when")).to_have_value("time")
     expect(page.get_by_role("button", name="Import now")).to_be_enabled()
+
+
+def test_a_doubtful_column_is_asked_about_in_the_preview(make_dataset, manager, open_page):
+    make_dataset()
+    page = open_page(manager)
+    page.goto(reverse("import", args=["town"]))
+    page.evaluate(DROP, {"ratings.csv": "user,item,opinion\nann,x,like\nann,y,dislike\n", "users.csv": "id,who\na,A\n"})
+    check = page.get_by_role("button", name="Check the rows")
+    expect(page.get_by_role("alert")).to_contain_text("which against", timeout=PATIENCE_SECONDS * 1000)
+    page.get_by_label("who").select_option("name")
+    expect(page.get_by_label("who").locator("[selected]")).to_have_text("name")
+    expect(check).to_be_disabled()
+    assert_accessible(page)
+    page.get_by_label("opinion").select_option("rating")
+    expect(check).to_be_enabled()
+
+
+def test_a_verdict_far_down_the_file_is_asked_about_after_the_preview(make_dataset, manager, signed_in, stored):
+    make_dataset()
+    client = signed_in(manager)
+    rows = "user,item,opinion\n" + "a,x,like\n" * 200 + "a,y,dislike\n"
+    preview = client.post(reverse("import", args=["town"]), {"files": SimpleUploadedFile("ratings.csv", rows.encode())})
+    [card] = client.get(preview.url).context["cards"]
+    shown = {
+        "heading": [header for header, _, _ in card["headers"]],
+        "column": [name for _, name, _ in card["headers"]],
+    }
+    shown |= {"name": "ratings.csv", "kind": "ratings", "shown_kind": "ratings"}
+    result = client.post(preview.url, {"action": "import", "file": "f"} | {f"f-{key}": shown[key] for key in shown})
+    run_here(Job.objects.first())
+    assert "Read it as the rating</button>" in client.get(result.url).text
+    client.post(result.url, {"action": "read"})
+    run_here(Job.objects.first())
+    assert stored("ratings", "rating") == [(1,), (0,)]
+
+
+def test_a_failed_upload_gives_its_cause(make_dataset, manager, open_page, console_errors):
+    make_dataset()
+    page = open_page(manager)
+    page.goto(reverse("import", args=["town"]))
+    page.context.clear_cookies(name="sessionid")
+    page.evaluate(DROP, {"users.csv": "id\na\n"})
+    expect(page.locator("#upload").get_by_role("alert")).to_contain_text("Sign in to upload")
+    assert len(console_errors) == 1
+    console_errors.clear()

@@ -17,6 +17,7 @@ from django.db.models.functions import Cast
 from socialrec.datasets.bulk import cells
 from socialrec.datasets.bulk.cells import Field, quote
 from socialrec.datasets.models import Dataset, Row
+from socialrec.datasets.snapshots import snapshot
 
 FETCHED_ROWS = 10_000
 # Passing over so many rows of other datasets takes as long as finding one row through an index.
@@ -37,11 +38,12 @@ def whole_table(model: type[Row], dataset: Dataset) -> models.QuerySet[Any]:
 def read_frame(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> pd.DataFrame:
     """The queryset's rows. A column is anything that `values_list` takes by name."""
     fields = _output_fields(queryset, columns)
-    return _frame(_fetch(queryset, columns, fields), columns, fields)
+    with snapshot():  # outside a transaction, a server-side cursor does not survive PgBouncer
+        return _frame(_fetch(queryset, columns, fields), columns, fields)
 
 
 def read_chunks(queryset: models.QuerySet[Any, Any], columns: Sequence[str]) -> Iterator[pd.DataFrame]:
-    """As `read_frame`, a few thousand rows at a time."""
+    """As `read_frame`, a few thousand rows at a time. Use it inside a `snapshot`."""
     fields = _output_fields(queryset, columns)
     for rows in _fetch(queryset, columns, fields):
         yield _frame([rows], columns, fields)

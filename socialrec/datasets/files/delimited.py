@@ -11,8 +11,9 @@ import pyarrow.compute as pc
 
 from socialrec.datasets import limits
 from socialrec.datasets.files.grids import CELLS, Grid, GridSheet
-from socialrec.datasets.files.headers import COMMENT_MARKS, TITLE_ROWS
+from socialrec.datasets.files.headers import COMMENT_MARKS, PLAIN_COMMENT, TITLE_ROWS
 from socialrec.datasets.files.names import count_known
+from socialrec.datasets.files.quotes import are_rows, backslashed_row
 from socialrec.datasets.files.text import SAMPLE_BYTES, text_blocks
 from socialrec.datasets.importing.report import Fault
 
@@ -21,6 +22,8 @@ SPACES = " "
 COLONS, WITH_COLONS = "::", re.compile(r"\d+::|[^\s,;|:]+::[^\s,;|:]+(::|$)")
 DELIMITERS = [",", "\t", ";", "|"]
 SNIFFED_CHARACTERS = 200  # of each line
+STRAY_QUOTE = "A quote that would join several rows into one cell was read as text. If it is one cell, save it as CSV."
+ROWS_IN_A_CELL = "A quoted cell holds lines that look like rows. If they are rows, remove the stray quotes around them."
 
 csv.field_size_limit(limits.LINE_CHARACTERS)
 
@@ -51,10 +54,11 @@ class DelimitedSheet(GridSheet):
         from clevercsv.consistency import ConsistencyDetector
         from clevercsv.dialect import SimpleDialect
 
-        lines = [line[:SNIFFED_CHARACTERS] for line in self._first_lines if not line.startswith(COMMENT_MARKS)]
+        lines = [line[:SNIFFED_CHARACTERS] for line in self._first_lines if not PLAIN_COMMENT.match(line)]
+        lines = [line for line in lines if not line.startswith(COMMENT_MARKS)] or lines
         if single_column or not lines:
             return ","
-        if self._first_lines[0].startswith("%"):  # KONECT, whose files mix tabs and spaces
+        if self._first_lines[0].startswith("% "):  # KONECT, whose files mix tabs and spaces
             return SPACES
         if all(WITH_COLONS.match(line) for line in lines):
             return COLONS
@@ -64,10 +68,14 @@ class DelimitedSheet(GridSheet):
         return str(max(dialects, key=lambda dialect: scores[dialect].Q or 0).delimiter) if dialects else ","
 
     @cached_property
+    def _header(self) -> str:
+        """The likeliest line, or else the first."""
+        return max(self._first_lines, key=lambda line: count_known(line.split(self.delimiter)), default="")
+
+    @cached_property
     def _is_padded(self) -> bool:
         """Whether a space follows each delimiter, and so may stand before a quote."""
-        header = max(self._first_lines, key=lambda line: count_known(line.split(self.delimiter)), default="")
-        return self.delimiter == SPACES or f"{self.delimiter} " in header
+        return self.delimiter == SPACES or f"{self.delimiter} " in self._header
 
     def grids(self, block_bytes: int) -> Iterator[Grid]:
         unfinished: list[str] = []  # the lines of a quoted cell that goes on in the next block
@@ -110,13 +118,22 @@ class DelimitedSheet(GridSheet):
             reader = csv.reader(remaining, delimiter=self.delimiter, skipinitialspace=self._is_padded, strict=True)
             try:
                 for cells in reader:
-                    rows.append(cells)
+                    end = start + reader.line_num
                     numbers.append(first_line + done)
-                    done = start + reader.line_num
+                    if end > done + 1 and self._swallows_rows(lines[done:end], first_line + done):
+                        rows.append(lines[done].split(self.delimiter))
+                        done += 1
+                        break
+                    rows.append(cells)
+                    done = end
             except csv.Error as error:
                 if more_follows and "end of data" in str(error):
                     break
-                if literal := self._with_stray_quotes(lines[done]):
+                if escaped := self._with_backslashes(lines, done, start + reader.line_num):
+                    rows.append(escaped[0])
+                    numbers.append(first_line + done)
+                    done += escaped[1] - 1
+                elif literal := self._with_stray_quotes(lines[done]):
                     rows.append(literal)
                     numbers.append(first_line + done)
                 else:
@@ -124,6 +141,26 @@ class DelimitedSheet(GridSheet):
                     broken.append((fault, lines[done].split(self.delimiter)))
                 done += 1
         return Grid(pa.array(rows, CELLS), np.array(numbers, int), broken), lines[done:]
+
+    def _swallows_rows(self, lines: list[str], line: int) -> bool:
+        """Programs that write TSV seldom quote, and text seldom holds tabs. In a CSV the quotes are taken as meant."""
+        if not are_rows(lines, self.delimiter, self._header.count(self.delimiter) + 1):
+            return False
+        is_stray = self.delimiter == "\t"
+        self.notes.setdefault(STRAY_QUOTE if is_stray else ROWS_IN_A_CELL, f"line {line}")
+        return is_stray
+
+    def _with_backslashes(self, lines: list[str], start: int, end: int) -> tuple[list[str], int] | None:
+        """The row from `start` that could not be read up to `end`, and how many lines it takes."""
+        if not any('\\"' in line for line in lines[start:end]):
+            return None
+        found = backslashed_row((lines[position] for position in range(start, len(lines))), self.delimiter)
+        if not found:
+            return None
+        taken = lines[start : start + found[1]]
+        if not any('\\"' in line for line in taken) or (len(taken) > 1 and self.delimiter == "\t"):
+            return None
+        return found
 
     def _with_stray_quotes(self, line: str) -> list[str] | None:
         """A line such as `7,"Weird Al" Yankovic`, from a program that never quotes its cells."""

@@ -40,6 +40,7 @@ class File:
     open_packed: Opener
     named_by_user: bool = True  # rather than found in a folder or an archive
     bytes_read: int = 0
+    detected_encoding: str = ""
 
     def __post_init__(self) -> None:
         self.name = as_name(self.name)
@@ -49,6 +50,11 @@ class File:
         """In lower case, without folders or a packing suffix."""
         name = PurePosixPath(self.name.lower().rpartition("/")[2])
         return name.with_suffix("") if name.suffix in PACKED_SUFFIXES else name
+
+    @property
+    def other_encoding(self) -> str:
+        """The detected one, unless that is UTF-8, which is never a doubtful guess."""
+        return "" if self.detected_encoding.startswith("utf-8") else self.detected_encoding
 
     def refused(self, cause: str, line: int | None = None) -> ImportRefused:
         return ImportRefused(Fault(self.name, cause, line))

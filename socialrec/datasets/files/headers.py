@@ -9,6 +9,7 @@ from socialrec.datasets.importing.batches import as_name
 
 TITLE_ROWS = 30  # how far down the header may be
 COMMENT_MARKS = ("#", "%")
+PLAIN_COMMENT = re.compile(r"[#%]([#%\s]|$)")  # whereas `#1` may be an id
 NUMBER = re.compile(r"[+-]?[\d.,]+")
 UNNAMED = re.compile(r"column \d+")
 AGAIN = " (again "  # in the name of a column whose header repeats an earlier one
@@ -28,6 +29,8 @@ def find_top(numbered: list[tuple[int, list[str]]], has_header: bool | None) -> 
     """`numbered` is the first rows that are not empty, with their lines. `has_header` is the user's word, if any."""
     rows = [[cell.strip() for cell in cells] for _, cells in numbered]
     start = next((n for n, cells in enumerate(rows) if not cells[0].startswith(COMMENT_MARKS)), len(rows))
+    while start and _is_data(rows[start - 1], rows[start:]):
+        start -= 1
     comments = tuple(" ".join(cells) for cells in rows[:start])
     kept = [n for n, cells in enumerate(rows) if n < start or cells[0] not in COMMENT_MARKS]
     rows, numbered = [rows[n] for n in kept], [numbered[n] for n in kept]
@@ -41,8 +44,27 @@ def find_top(numbered: list[tuple[int, list[str]]], has_header: bool | None) -> 
         if first is None:
             return Top([], 1)
         if not (_looks_like_header(rows[first], rows[first + 1 :]) if has_header is None else has_header):
-            return Top(_distinct([""] * max(map(_width, rows[first:]))), numbered[first][0], False, comments)
-    return Top(_distinct(rows[first][: max(map(_width, rows[first:]))]), numbered[first][0] + 1, True, comments)
+            return Top(
+                distinct_headers([""] * max(map(filled_width, rows[first:]))), numbered[first][0], False, comments
+            )
+    return Top(
+        distinct_headers(rows[first][: max(map(filled_width, rows[first:]))]), numbered[first][0] + 1, True, comments
+    )
+
+
+def _is_data(cells: list[str], below: list[list[str]]) -> bool:
+    """Whether a row whose first cell begins like a comment is shaped like the rows below it."""
+    if PLAIN_COMMENT.match(cells[0]) or cells[0].endswith(":") or count_known(cells) > 1:
+        return False
+    if not below:
+        return True
+    alike = [row for row in below if len(row) == len(cells)]
+    if len(alike) <= len(below) / 2 or count_known(below[0]) == len(below[0]) or count_known(below[0]) > 1:
+        return False
+    return all(
+        not cell or NUMBER.fullmatch(cell) or not all(NUMBER.fullmatch(row[position]) for row in alike)
+        for position, cell in enumerate(cells[1:], 1)
+    )
 
 
 def _best_named(rows: list[list[str]], start: int, usual: int) -> int | None:
@@ -70,11 +92,11 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _width(cells: list[str]) -> int:
+def filled_width(cells: list[str]) -> int:
     return max((number for number, cell in enumerate(cells, 1) if cell), default=0)
 
 
-def _distinct(headers: list[str]) -> list[str]:
+def distinct_headers(headers: list[str]) -> list[str]:
     names: list[str] = []
     for number, header in enumerate(map(as_name, headers), 1):
         name = header or f"column {number}"

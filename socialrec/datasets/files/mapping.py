@@ -1,56 +1,50 @@
 """Which of a sheet's columns is which of a table's."""
 
-import re
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from socialrec.datasets.choices import ATTRIBUTE
+from socialrec.datasets.choices import ATTRIBUTE, DIRECTION, SIGN
+from socialrec.datasets.files.edges import direction_header, edge_columns, sign_header, signed
 from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.headers import UNNAMED
 from socialrec.datasets.files.names import FAULT_COLUMNS, match_columns, plain
+from socialrec.datasets.files.positions import by_position
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.tables import Table
 
-UNIX_TIME = r"\d{9,}(\.\d*)?|\d{4}-\d\d-\d\d.*"
-KONECT_UNWEIGHTED = re.compile(r"%\s*(sym|asym|bip)\s+(unweighted|positive)\b")
 
-
-def guess_columns(table: Table, sheet: Sheet, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
-    """For each header a column's name, `ATTRIBUTE`, or "" to leave it out. The user's choices come first."""
+def given_columns(headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """The user's choices, which may name a header loosely or by its number, under the headers themselves."""
     wanted = {plain(header): name for header, name in chosen.items()}
     given = {}
     for number, header in enumerate(headers, 1):
         name = chosen.get(header, wanted.get(plain(header), wanted.get(str(number))))
         if name is not None:
             given[header] = name
-    free = [header for header in headers if header not in given]
-    if sheet.has_header:
-        guessed = match_columns([column for column in table.columns if column.name not in given.values()], free)
-    else:
-        guessed = {header: name for header, name in _by_position(table, sheet).items() if name not in given.values()}
+    return given
+
+
+def guess_columns(table: Table, sheet: Sheet, headers: Sequence[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """For each header a column's name, `ATTRIBUTE`, or "" to leave it out. The user's choices come first."""
+    given = given_columns(headers, chosen)
+    guessed = _by_name(table, sheet, headers, given) if sheet.has_header else by_position(table, sheet, given).columns
     named = [header for header in headers if not UNNAMED.fullmatch(header) and header not in FAULT_COLUMNS]
     return dict.fromkeys(headers, "") | dict.fromkeys(named if table.has_profile else [], ATTRIBUTE) | guessed | given
 
 
-def _by_position(table: Table, sheet: Sheet) -> dict[str, str]:
-    """Edge lists have two ids, then a value or a time or both. Other tables have their columns in our order."""
-    if len(table.references) < 2:
-        return dict(zip(sheet.headers, table.fields, strict=False))
-    names = list(table.references)
-    values: list[str] = [name for name in ("rating", "weight", "score", "reply") if name in table.fields]
-    if any(map(KONECT_UNWEIGHTED.match, sheet.comments)):  # then the number is how often the edge occurs
-        values = ["count"]
-    for header in sheet.headers[2:]:
-        cells = sheet.sample[header][sheet.sample[header] != ""]
-        if cells.str.fullmatch(UNIX_TIME).all() or (len(names) == 3 and "time" not in names and "type" not in names):
-            names.append("time" if "time" not in names else "")
-        elif "type" in table.fields and len(names) == 2 and cells.str.match(r"[^\d+.-]").all():
-            names.append("type")
-        else:
-            names.append(values.pop(0) if values else "")
-    return {header: name for header, name in zip(sheet.headers, names, strict=False) if name in table.fields}
+def _by_name(table: Table, sheet: Sheet, headers: Sequence[str], given: Mapping[str, str]) -> dict[str, str]:
+    open_edge_columns = set(edge_columns(table)) - set(given.values())
+    guessed = {}
+    if DIRECTION in open_edge_columns and (header := direction_header(sheet)):
+        guessed[header] = DIRECTION
+    free = [header for header in headers if header not in given and header not in guessed]
+    guessed |= match_columns([column for column in table.columns if column.name not in given.values()], free)
+    free = [header for header in free if header not in guessed]
+    if SIGN in open_edge_columns and (header := sign_header(table, sheet, free)):
+        guessed[header] = SIGN
+    return guessed
 
 
 def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: Origin) -> pd.DataFrame:
@@ -62,6 +56,8 @@ def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: 
             text = typed_ids(text.rename(header), origin)
         if name:
             cells[_attribute(table, header) if name == ATTRIBUTE else name] = unescaped(text).where(raw[header].notna())
+    if SIGN in cells and SIGN in edge_columns(table):
+        cells["weight"] = signed(cells.get("weight"), cells.pop(SIGN))
     return pd.DataFrame(cells, raw.index, copy=False)
 
 

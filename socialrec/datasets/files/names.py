@@ -7,7 +7,7 @@ from functools import cache
 
 from socialrec.datasets.tables import Column, Table, tables
 
-FAULT_COLUMNS = ["bad_file", "bad_line", "bad_cause"]  # in front of the skipped rows, and no part of them
+FAULT_COLUMNS = ["bad_file", "bad_line", "bad_cause", "bad_read_as"]  # in front of the skipped rows
 COPY_NUMBER = re.compile(r"\s*\(\d+\)$")  # as in "ratings (2)", from a second download
 SCALE = re.compile(r"\s*\((\d.*|UTC)\)$")  # as in "Rating (1-5)"
 

@@ -6,18 +6,23 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
-from socialrec.datasets.choices import ATTRIBUTE, SKIP, Choices, FileChoices
+from socialrec.datasets.choices import ATTRIBUTE, DIRECTION, SKIP, Choices, FileChoices
+from socialrec.datasets.files.edges import edge_columns, table_of_edges
 from socialrec.datasets.files.finding import File, unpacked
 from socialrec.datasets.files.formats import sheets_of
 from socialrec.datasets.files.grids import GridSheet
-from socialrec.datasets.files.headers import AGAIN
+from socialrec.datasets.files.headers import AGAIN, UNNAMED
 from socialrec.datasets.files.layouts import LAYOUTS
 from socialrec.datasets.files.layouts.base import Layout
-from socialrec.datasets.files.mapping import guess_columns
+from socialrec.datasets.files.mapping import given_columns, guess_columns
+from socialrec.datasets.files.mended import MendedSheet, by_source
 from socialrec.datasets.files.names import guess_table, plain, table_named
+from socialrec.datasets.files.questions import Question, question_about
 from socialrec.datasets.files.records import XmlSheet
+from socialrec.datasets.files.settings_file import holds_settings, read_settings
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.report import Fault, FileReport, ImportRefused
+from socialrec.datasets.saved_settings import Values
 from socialrec.datasets.tables import Table, tables
 
 STRAY = re.compile(
@@ -27,6 +32,7 @@ STRAY = re.compile(
     r"|.*\.(pdf|docx?|html?|md|jpe?g|png|py|bak)$"
 )
 CHOSE_TO_SKIP = "You chose to skip it."
+HIDDEN = "The sheet is hidden. To import it, unhide it."
 UNKNOWN_KIND = "Its name does not say which table it is. To import it, rename it or say its kind (--as KIND)."
 WECHAT_USERS = ["userid", "username"]
 
@@ -41,6 +47,8 @@ class Plan:
     columns: dict[str, str] = field(default_factory=dict)
     skipped: str = ""  # why
     fault: Fault | None = None  # what keeps it from being read as planned
+    question: Question | None = None  # if that is a doubt about its columns
+    settings: dict[str, Values] | None = None  # if it holds those, and no table
 
     @property
     def kinds(self) -> list[str]:
@@ -50,6 +58,8 @@ class Plan:
     def report(self) -> FileReport:
         if self.skipped:
             return FileReport(self.name, skipped=self.skipped)
+        if self.settings is not None:
+            return FileReport(self.name, ["settings"])
         columns = {header: header if name == ATTRIBUTE else name for header, name in self.columns.items()}
         return FileReport(self.name, self.kinds, columns, self.layout.name if self.layout else "")
 
@@ -81,18 +91,30 @@ def _plan_file(file: File, choices: Choices, paths: set[PurePosixPath], is_lone:
     elif not is_chosen and _is_stray(file):
         yield replace(plan, skipped="It is not a table.")
     else:
-        try:
-            sheets = sheets_of(file, plan.choices.encoding)
-        except ImportRefused as refusal:
-            yield _failed(plan, refusal.faults[0], bool(file.named_by_user or table_named(file.plain_name.stem)))
-        else:
-            yield from (_plan_sheet(sheet, choices, is_lone) for sheet in sheets)
+        yield from _plan_contents(file, plan, choices, is_lone)
+
+
+def _plan_contents(file: File, plan: Plan, choices: Choices, is_lone: bool) -> list[Plan]:
+    is_meant = bool(file.named_by_user or table_named(file.plain_name.stem))
+    try:
+        if holds_settings(file):
+            is_meant = True
+            if plan.choices.kind == SKIP:
+                return [replace(plan, skipped=CHOSE_TO_SKIP)]
+            return [replace(plan, settings=read_settings(file))]
+        sheets = [part for sheet in sheets_of(file, plan.choices.encoding) for part in by_source(sheet)]
+    except ImportRefused as refusal:
+        return [_failed(plan, refusal.faults[0], is_meant)]
+    return [_plan_sheet(sheet, choices, is_lone) for sheet in sheets]
 
 
 def _plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
-    chosen = choices.of(sheet.name)
+    chosen = sheet.choices(choices) if isinstance(sheet, MendedSheet) else choices.of(sheet.name)
+    if sheet.is_hidden and not (sheet.name in choices.by_file and chosen.kind):
+        return Plan(sheet.name, chosen, skipped=HIDDEN)
     named, told = table_named(sheet.title), tables().get(chosen.kind)
     stands_alone = sheet.name in choices.by_file or (sheet.file.named_by_user and sheet.name == sheet.file.name)
+    stands_alone = stands_alone or (isinstance(sheet, MendedSheet) and bool(sheet.read_as.kind))
     # A kind given for a whole folder or workbook is for those parts whose names do not say.
     insisted = told if stands_alone else None
     table = insisted or named or told
@@ -108,7 +130,7 @@ def _plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
         table = tables()["users"]
     stem = sheet.file.plain_name.stem
     if not table and (stands_alone or (sheet.file.named_by_user and sheet.title == stem)):
-        table = guess_table(stem, headers if sheet.has_header else [], is_lone)
+        table = table_of_edges(sheet) or guess_table(stem, headers if sheet.has_header else [], is_lone)
     if chosen.kind == SKIP:
         return replace(plan, skipped=CHOSE_TO_SKIP)
     if layout and not chosen.columns and (not insisted or insisted.kind in layout.kinds):
@@ -116,11 +138,15 @@ def _plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
     if table is None or not headers:
         return replace(plan, skipped="It is empty." if table else UNKNOWN_KIND)
     plan.table, plan.columns = table, guess_columns(table, sheet, headers, chosen.columns)
-    if cause := _mapping_fault(plan, table, sheet):
+    given = given_columns(headers, chosen.columns)
+    question = question_about(table, sheet, sheet.sample, plan.columns, given)
+    if (sheet.has_header or not question) and (cause := _mapping_fault(plan, table, sheet)):
         # One that is ours only by an alias may just as well be a stray, as a Stack Exchange dump's Votes.xml is.
         is_meant = insisted or plain(table.kind) == plain(sheet.title)
         is_meant = is_meant or (stands_alone and not isinstance(sheet, XmlSheet))
         return _failed(plan, Fault(sheet.name, cause, sheet.header_line), bool(is_meant))
+    if question:
+        return replace(plan, question=question, fault=question.fault(sheet))
     return plan
 
 
@@ -139,9 +165,11 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
         twin = taken.get(plain(header.partition(AGAIN)[0]))
         if twin and name not in used and header not in plan.choices.columns:
             used[twin] += 1
-    has_type = plan.choices.type or not sheet.has_header or sheet.comments
+    has_type = plan.choices.type or not sheet.has_header or sheet.comments or DIRECTION in used
     missing = [name for name in table.required if name not in used and not (name == "type" and has_type)]
-    if unknown := [name for name in used if name not in table.fields]:
+    # With no header, the user's word is all that can name an attribute.
+    attributes = [name for header, name in plan.columns.items() if table.has_profile and UNNAMED.fullmatch(header)]
+    if unknown := [name for name in used if name not in [*table.fields, *edge_columns(table), *attributes]]:
         return f"{table.kind} has no column {unknown[0]}. Its columns are {', '.join(table.fields)}."
     if ATTRIBUTE in plan.columns.values() and not table.has_profile:
         return "Only users have profile attributes."

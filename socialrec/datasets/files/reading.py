@@ -5,13 +5,18 @@ from functools import partial
 
 import pandas as pd
 
+from socialrec.datasets.choices import ATTRIBUTE, DIRECTION, SIGN, ReadAs
+from socialrec.datasets.files.edges import UNDIRECTED_COMMENT, edge_columns, is_undirected, says_undirected
 from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.layouts.base import Converter, Layout, Parts, Surroundings, plainly_headed
-from socialrec.datasets.files.mapping import guess_columns, mapped
+from socialrec.datasets.files.mapping import given_columns, guess_columns, mapped
+from socialrec.datasets.files.mended import MendedSheet
 from socialrec.datasets.files.planning import Plan
+from socialrec.datasets.files.questions import question_about
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Batch, Origin
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report
+from socialrec.datasets.models import Friendship
 from socialrec.datasets.tables import Table, tables
 
 EDGE_TYPE = "message"  # of the interactions in an edge list, unless the user names another
@@ -21,26 +26,52 @@ def read_batches(plans: list[Plan], report: Report, progress: Callable[[float, s
     report.files = [plan.report() for plan in plans]
     if faults := [plan.fault for plan in plans if plan.fault]:
         raise ImportRefused(*faults[:SHOWN])
-    wanted = [(plan, plan.sheet) for plan in plans if plan.sheet and not plan.skipped]
-    if not wanted:
+    wanted = [
+        (plan, plan.sheet, file)
+        for plan, file in zip(plans, report.files, strict=True)
+        if plan.sheet and not plan.skipped
+    ]
+    if all(plan.skipped for plan in plans):
         skipped = [Fault(plan.name, plan.skipped) for plan in plans[:SHOWN]]
         raise ImportRefused(Fault("", "There is nothing to import."), *skipped)
-    sheets = [sheet for _, sheet in wanted]
+    sheets = [sheet for _, sheet, _ in wanted]
     total, done = sum(sheet.file.size for sheet in sheets) or 1, 0
-    for plan, sheet in wanted:
+    for plan, sheet, file in wanted:
         for batch in _sheet_batches(plan, Surroundings(sheet, sheets, report)):
             progress((done + sheet.file.bytes_read) / total, f"Checking {sheet.name}")
+            file.encoding = sheet.file.other_encoding
             yield batch
         done += sheet.file.size
+        for note, place in sheet.notes.items():
+            report.note(f"{sheet.name}, {place}: {note}")
 
 
 def origin_of(plan: Plan, sheet: Sheet) -> Origin:
+    headers = {name: header for header, name in plan.columns.items()}
+    if SIGN in headers:
+        headers.setdefault("weight", headers[SIGN])
     return Origin(
         sheet.name,
-        {name: header for header, name in plan.columns.items()},
+        headers,
         decimal_mark={"point": ".", "comma": ","}.get(plan.choices.decimal),
         likely_decimal_mark=sheet.likely_decimal_mark,
         day_first={"day-first": True, "month-first": False}.get(plan.choices.dates),
+        read_as=_read_as(plan, sheet),
+        skipped_at=sheet.read_as.revision if isinstance(sheet, MendedSheet) else 0,
+    )
+
+
+def _read_as(plan: Plan, sheet: Sheet) -> ReadAs:
+    chosen = plan.choices
+    given = given_columns(sheet.headers, chosen.columns)
+    lacks_type = plan.kinds == ["interactions"] and "type" not in plan.columns.values()
+    return ReadAs(
+        plan.kinds[0],
+        {header: name for header, name in plan.columns.items() if name != ATTRIBUTE or header in given},
+        decimal=chosen.decimal,
+        type=(chosen.type or EDGE_TYPE) if lacks_type else "",
+        friends_of=chosen.friends_of,
+        comments=[found[0] for found in map(UNDIRECTED_COMMENT.match, sheet.comments) if found],
     )
 
 
@@ -54,7 +85,8 @@ def _sheet_batches(plan: Plan, around: Surroundings) -> Iterator[Batch]:
         raw = rows.cells.reindex(columns=list(dict.fromkeys([*sheet.headers, *rows.cells]))).astype("str")
         for kind, cells in _with_friendships(convert(raw), plan.choices.friends_of.strip()):
             is_implied = layout is not None and kind in layout.implies
-            yield Batch(tables()[kind], origin, cells, rows.cells.fillna(""), rows.broken, is_implied)
+            both_ways = _both_ways(tables()[kind], cells, origin, around)
+            yield Batch(tables()[kind], origin, cells, rows.cells.fillna(""), rows.broken, is_implied, both_ways)
             rows.broken = []
 
 
@@ -69,10 +101,30 @@ def _layout_converter(layout: Layout, around: Surroundings, origin: Origin) -> C
 
 def _as_table(plan: Plan, sheet: Sheet, origin: Origin, raw: pd.DataFrame) -> Parts:
     table: Table = plan.table  # type: ignore[assignment]
-    cells = mapped(table, raw, guess_columns(table, sheet, list(raw), plan.choices.columns), origin)
+    columns = guess_columns(table, sheet, list(raw), plan.choices.columns)
+    # Planning saw only the first rows.
+    if question := question_about(table, sheet, raw, columns, given_columns(list(raw), plan.choices.columns)):
+        raise ImportRefused(question.fault(sheet))
+    cells = mapped(table, raw, columns, origin)
     if "type" in table.required and "type" not in cells:
         cells["type"] = plan.choices.type or EDGE_TYPE
     yield table.kind, cells
+
+
+def _both_ways(table: Table, cells: pd.DataFrame, origin: Origin, around: Surroundings) -> pd.Series | None:
+    sheet = around.sheet
+    if DIRECTION not in edge_columns(table) or not (DIRECTION in cells or says_undirected(sheet)):
+        return None
+    both_ways = is_undirected(cells[DIRECTION]) if DIRECTION in cells else pd.Series(True, cells.index)
+    if table.model is not Friendship:
+        if both_ways.any():
+            around.report.note(f"{sheet.name}: each undirected edge is stored both ways.")
+        return both_ways
+    first_rows = sheet.sample.get(origin.headers.get(DIRECTION))
+    if not both_ways.all() and first_rows is not None and is_undirected(first_rows).all():
+        advice = "Import the file as follows (--as follows), which keeps both kinds of edge."
+        raise origin.ambiguity(cells[DIRECTION][~both_ways], f"is not mutual, as the first edges are. {advice}")
+    return None
 
 
 def _with_friendships(parts: Parts, person: str) -> Parts:

@@ -25,6 +25,7 @@ class Rows:
 
 class Sheet(ABC):
     has_header = True
+    is_hidden = False
     header_line: int | None = None
     comments: tuple[str, ...] = ()  # the lines at the top that start with # or %
     likely_decimal_mark = "."
@@ -33,6 +34,7 @@ class Sheet(ABC):
         self.file, self.encoding = file, encoding
         self.name = file.name
         self.title = file.plain_name.stem  # which may name a kind
+        self.notes: dict[str, str] = {}  # for the report: each doubt that reading raised, with its first place
 
     @abstractmethod
     def rows(self, block_bytes: int = BLOCK_BYTES) -> Iterator[Rows]:

@@ -10,10 +10,9 @@ import chardet
 from socialrec.datasets import limits
 from socialrec.datasets.files.finding import File
 
-ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "cp1252"]
 BLOCK_BYTES = 8 * 2**20
 SAMPLE_BYTES = 2**17
-TELLING_LINES = 200
+TELLING_LINES = 1000  # with fewer, names from many languages are often taken for Windows-1250
 
 
 def text_blocks(file: File, encoding: str = "", size: int = BLOCK_BYTES) -> Iterator[tuple[int, str]]:
@@ -45,7 +44,8 @@ def _decoded(file: File, encoding: str, size: int) -> Iterator[str]:
     for block, following in pairwise(chain(file.blocks(size), [b""])):
         # ASCII reads the same in every encoding but UTF-16, so the first other lines are the ones that tell.
         if decoder is None and (encoding or not block.isascii() or b"\x00" in block):
-            decoder = codecs.getincrementaldecoder(encoding or _detect(block))()
+            file.detected_encoding = "" if encoding else _detect(block)
+            decoder = codecs.getincrementaldecoder(encoding or file.detected_encoding)()
         is_last = not following
         text = newlines.decode(decoder.decode(block, is_last) if decoder else block.decode(), is_last)
         yield text + "\n" if is_last and not text.endswith("\n") else text
@@ -55,4 +55,5 @@ def _detect(block: bytes) -> str:
     """The sample is of whole lines: half a character at its end would rule the right encoding out."""
     lines = (line for line in block.splitlines(keepends=True) if not line.isascii())
     telling = block[:SAMPLE_BYTES] if b"\x00" in block else b"".join(islice(lines, TELLING_LINES))
-    return chardet.detect(telling, max_bytes=len(telling), include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    found = chardet.detect(telling, max_bytes=len(telling), prefer_superset=True, compat_names=False)
+    return found["encoding"] or "utf-8"

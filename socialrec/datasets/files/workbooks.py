@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 from django.template.defaultfilters import filesizeformat
-from python_calamine import CalamineError, CalamineWorkbook, CellError
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from socialrec.datasets import limits
 from socialrec.datasets.files.finding import DAMAGED, File
@@ -30,6 +30,7 @@ class WorkbookSheet(GridSheet):
         is_alone = len(workbook.sheet_names) == 1
         self.name = file.name if is_alone else f"{file.name}/{tab}"
         self.title = tab
+        self.is_hidden = workbook.sheets_metadata[workbook.sheet_names.index(tab)].visible != SheetVisibleEnum.Visible
 
     @cached_property
     def _values(self) -> list[list[Any]]:
@@ -58,9 +59,10 @@ def workbook_sheets(file: File) -> list[WorkbookSheet]:
     except (CalamineError, RuntimeError, *DAMAGED) as error:
         raise file.refused(f"This is not an xlsx workbook, or it is damaged or has a password: {error}.") from error
     sheets = [WorkbookSheet(file, workbook, tab) for tab in workbook.sheet_names]
-    if sheets and not any(map(table_named, workbook.sheet_names)):
+    shown = [sheet for sheet in sheets if not sheet.is_hidden]
+    if shown and not any(table_named(sheet.tab) for sheet in shown):
         # Then ratings.xlsx holds its ratings on the first sheet that is a table, rather than a cover or notes.
-        next((sheet for sheet in sheets if count_known(sheet.headers) > 1), sheets[0]).title = file.plain_name.stem
+        next((sheet for sheet in shown if count_known(sheet.headers) > 1), shown[0]).title = file.plain_name.stem
     return sheets
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from socialrec.datasets.choices import ReadAs
 from socialrec.datasets.importing.report import Fault, ImportRefused, excerpt
 from socialrec.datasets.tables import Table
 
@@ -29,6 +30,8 @@ class Origin:
     day_first: bool | None = None
     literal_ids: set[str] = field(default_factory=set)  # the headers under which 7.0 is not 7
     small_times: dict[str, str] = field(default_factory=dict)  # by column, the unit of times such as 45000
+    read_as: ReadAs = field(default_factory=ReadAs)
+    skipped_at: int = 0  # for mended rows, the revision that the rest of their file was published as
 
     def fault(self, line: int, column: str, cause: str) -> Fault:
         return Fault(self.name, cause, int(line), self.headers.get(column, column))
@@ -47,6 +50,7 @@ class Batch:
     raw: pd.DataFrame | None = None  # the same lines under the file's own headers
     broken: Broken = field(default_factory=list)
     is_implied: bool = False  # by a file of another kind, and so no reason to replace this table
+    both_ways: pd.Series | None = None  # which rows are undirected edges, in a table of one-way rows
 
 
 def frame_batches(table: Table, frame: pd.DataFrame) -> Iterator[Batch]:

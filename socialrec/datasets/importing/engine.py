@@ -13,11 +13,12 @@ from django.db import transaction
 
 from socialrec.datasets.importing.batches import Batch, Origin
 from socialrec.datasets.importing.changes import TableChanges
+from socialrec.datasets.importing.repeats import after_earlier_repeats
 from socialrec.datasets.importing.replacing import plan_removals
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report
 from socialrec.datasets.importing.spool import Spool
 from socialrec.datasets.importing.staging import Registry, Stage
-from socialrec.datasets.importing.validation import Checked, check, faults_of, with_keys
+from socialrec.datasets.importing.validation import Checked, check, faults_of, with_keys, with_reverses
 from socialrec.datasets.models import Dataset, Item, Person, Row
 from socialrec.datasets.revisions import raise_revision, sole_writer, sweep
 from socialrec.datasets.tables import Table, tables
@@ -34,8 +35,11 @@ class Import:
     set_aside: Callable[[Batch, Checked], None] | None = None
     # Told the share of the rows written. An import that reports progress also waits its turn, however long.
     progress: Callable[[float, str], None] | None = None
+    # Told the revision that the dataset will have, in a dry run too, while a failure can still stop the import.
+    before_publishing: Callable[[int], None] | None = None
     publishing: Callable[[], AbstractContextManager[Any]] = transaction.atomic
     report: Report = field(default_factory=Report)
+    rating_counts: list[pd.Series] = field(default_factory=list)  # for each batch, its rows with each rating
     _total_rows: int = 0
     _listed: set[str] = field(default_factory=set)  # the kinds that the input is about
 
@@ -74,7 +78,14 @@ class Import:
             if table.links_people:
                 good = good[good[table.key[0]] != good[table.key[1]]]
                 self_links[table.kind] += len(checked.rows) - len(good)
-            rows[table.kind].add(with_keys(table, good, file_numbers.setdefault(batch.origin, len(file_numbers))))
+            if "rating" in good:
+                self.rating_counts.append(good["rating"].value_counts(dropna=False))
+            good = with_keys(
+                table, with_reverses(table, good), file_numbers.setdefault(batch.origin, len(file_numbers))
+            )
+            if batch.origin.skipped_at:
+                good = after_earlier_repeats(good, self.dataset, batch.origin.skipped_at)
+            rows[table.kind].add(good)
         if faults and self.replace and self.set_aside:
             raise ImportRefused(Fault("", "A replace cannot skip bad rows, because it would delete them."), *faults)
         if faults and not self.set_aside:
@@ -106,6 +117,8 @@ class Import:
                 plan_removals(change, registries.get(change.table.model), replaced, self.report)
             elif self.replace and change.table.is_label:
                 self.report.note(f"{change.table.kind}: labels are added and updated, but never removed by a replace.")
+        if self.before_publishing:
+            self.before_publishing(self.dataset.revision + bool(self._growth()))
         if not self.dry_run:
             stage.update_statistics()
             self._publish(changes)
@@ -124,14 +137,16 @@ class Import:
         if self.progress:
             self.progress(done / (self._total_rows or 1), f"{'Comparing' if self.dry_run else 'Writing'} {table.kind}")
 
-    def _publish(self, changes: list[TableChanges]) -> None:
-        growth = {
+    def _growth(self) -> dict[str, int]:
+        return {
             kind: one.added + one.created - one.removed
             for kind, one in self.report.tables.items()
             if one.added or one.created or one.updated or one.removed
         }
+
+    def _publish(self, changes: list[TableChanges]) -> None:
         with self.publishing():
-            if growth:
+            if growth := self._growth():
                 for change in changes:
                     change.apply()
                 raise_revision(self.dataset, growth | {"documents": sum(c.document_growth for c in changes)})

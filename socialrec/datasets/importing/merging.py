@@ -7,7 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialrec.datasets.importing.validation import LACKS, UNNAMED_IN
+from socialrec.datasets.importing.repeats import number_repeats
+from socialrec.datasets.importing.times import TIME
+from socialrec.datasets.importing.validation import LACKS
 from socialrec.datasets.tables import Table
 
 
@@ -35,7 +37,7 @@ def merge(
 
     A column that no incoming row has keeps its stored value, unless the table is being replaced.
     """
-    frames = _number_repeats(frames)
+    frames = number_repeats(frames)
     key = key_names(table)
     groups, keys = _group(pd.concat([frame[key] for frame in frames], ignore_index=True))
     stored = find(keys)
@@ -46,8 +48,9 @@ def merge(
     if len(stored):
         layers.insert(0, (stored[:0], stored_groups[:0]) if replace else (stored, stored_groups))
     outdated = 0
-    if len(key) > 1 and "time" in table.fields:
-        layers, outdated = _without_outdated(layers, len(keys), stored)
+    if len(key) > 1 and "time" in table.fields and len(groups) + len(stored) > len(keys):
+        verdict = value_names(table)[0]
+        layers, outdated = _without_outdated(_as_purchases(layers, len(keys), stored), len(keys), stored, verdict)
     values = [name for name in value_names(table) if len(stored) or any(name in frame for frame in frames)]
     rows = keys.assign(**{name: _last_given(table, name, layers, len(keys)) for name in values})
     is_new = np.ones(len(rows), bool)
@@ -55,18 +58,6 @@ def merge(
     after, before = rows[values].take(stored_groups).reset_index(drop=True), stored[values]
     changed = ((after != before) & ~(after.isna() & before.isna())).any(axis=1).to_numpy()
     return Merged(rows[is_new], stored[["id"]].join(after)[changed], stored, outdated)
-
-
-def _number_repeats(frames: list[pd.DataFrame]) -> list[pd.DataFrame]:
-    """Two identical likes in one file are two likes: the second gets its own key."""
-    if UNNAMED_IN not in frames[0]:
-        return frames
-    rows = pd.concat([frame[["key", UNNAMED_IN]] for frame in frames], ignore_index=True)
-    occurrence = rows.groupby(["key", UNNAMED_IN], sort=False).cumcount() + 1
-    again = (occurrence > 1) & (rows[UNNAMED_IN] >= 0)
-    keys = rows["key"].mask(again, rows["key"][again] + "-" + occurrence[again].astype("str")).array
-    ends = np.cumsum([len(frame) for frame in frames])
-    return [frame.assign(key=keys[end - len(frame) : end]) for frame, end in zip(frames, ends, strict=True)]
 
 
 def _group(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
@@ -82,16 +73,45 @@ def _group(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
 Layers = list[tuple[pd.DataFrame, np.ndarray]]  # frames, oldest first, with the group of each row
 
 
-def _without_outdated(layers: Layers, size: int, stored: pd.DataFrame) -> tuple[Layers, int]:
-    """Of two ratings or contacts for one pair, the later counts, in whatever order they arrive."""
-    timed = [(frame["time"].to_numpy().view(np.int64), groups) for frame, groups in layers if "time" in frame]
-    latest = np.full(size, np.iinfo(np.int64).min)  # which is NaT
-    for times, groups in timed:
-        np.maximum.at(latest, groups, times)
+def _gives(frame: pd.DataFrame, name: str) -> np.ndarray:
+    """Which rows say something about a column, if only that it is empty."""
+    return ~frame[LACKS + name].to_numpy() if LACKS + name in frame else np.full(len(frame), name in frame)
+
+
+def _as_purchases(layers: Layers, size: int, stored: pd.DataFrame) -> Layers:
+    """A dated row with an empty rating is a play or a purchase. It clears no rating that the same import gives."""
+    is_rated = np.zeros(size, bool)
+    for frame, groups in layers:
+        if "rating" in frame and frame is not stored:
+            is_rated[groups[frame["rating"].notna()]] = True
+    marked = []
+    for frame, groups in layers:
+        if "rating" in frame and "time" in frame and frame is not stored:
+            is_purchase = frame["rating"].isna() & frame["time"].notna() & is_rated[groups]
+            frame = frame.assign(**{LACKS + "rating": is_purchase | ~_gives(frame, "rating")})
+        marked.append((frame, groups))
+    return marked
+
+
+def _without_outdated(layers: Layers, size: int, stored: pd.DataFrame, verdict: str) -> tuple[Layers, int]:
+    """Of two ratings or contacts for one pair, the later counts, in whatever order they arrive.
+
+    A row that gives the `verdict`, which is the rating or the reply, loses only to a later one that gives it too.
+    """
+    latest, latest_verdict = np.full((2, size), np.iinfo(np.int64).min)  # which is NaT
+    for frame, groups in layers:
+        if "time" in frame:
+            times = frame["time"].to_numpy().view(np.int64)
+            judges = frame[verdict].notna().to_numpy() if frame is stored else _gives(frame, verdict)
+            np.maximum.at(latest, groups, times)
+            np.maximum.at(latest_verdict, groups[judges], times[judges])
     kept, outdated = [], 0
     for frame, groups in layers:
         if "time" in frame and frame is not stored:
-            is_old = frame["time"].to_numpy() < latest[groups].view("datetime64[us]")
+            times = frame["time"].to_numpy()
+            is_earlier = times < latest[groups].view(TIME)
+            is_old = np.where(_gives(frame, verdict), times < latest_verdict[groups].view(TIME), is_earlier)
+            frame = frame.assign(**{LACKS + "time": is_earlier | ~_gives(frame, "time")})
             frame, groups, outdated = frame[~is_old], groups[~is_old], outdated + int(is_old.sum())
         kept.append((frame, groups))
     return kept, outdated

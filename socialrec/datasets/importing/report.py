@@ -22,7 +22,8 @@ class Fault:
     cause: str
     line: int | None = None
     column: str = ""
-    asks: str = ""  # the choice that would settle it: `dates` or `decimal`
+    asks: str = ""  # the choice that would settle it: `dates`, `decimal` or `column`
+    may_be: str = ""  # with `column`: the one of ours that it may be
 
     @property
     def place(self) -> str:
@@ -76,12 +77,13 @@ class FileReport:
     columns: dict[str, str] = field(default_factory=dict)  # header to column; empty for a header that is left out
     layout: str = ""  # of a published data set
     skipped: str = ""  # why
+    encoding: str = ""  # as detected, unless it is UTF-8
 
     @property
     def details(self) -> str:
         renamed = [f"{header} as {name}" for header, name in self.columns.items() if name and name != header]
         unused = [f"{header} left out" for header, name in self.columns.items() if not name]
-        return ", ".join(filter(None, [self.layout, *renamed, *unused]))
+        return ", ".join(filter(None, [self.layout, self.encoding and f"encoding {self.encoding}", *renamed, *unused]))
 
 
 @dataclass

@@ -9,6 +9,7 @@ from django.db import connection
 
 from socialrec.datasets import bulk
 from socialrec.datasets.importing.report import EXAMPLES, TableReport
+from socialrec.datasets.locks import fenced
 from socialrec.datasets.models import Dataset, Row
 from socialrec.datasets.revisions import let_others_write, set_state
 
@@ -38,7 +39,7 @@ class Stage:
             self._rows_since_gap = 0
         if len(rows) > NOTICEABLE_ROWS:
             self.large_tables.add(model)
-        with _sqlite_cache(len(rows) > NOTICEABLE_ROWS):
+        with _sqlite_cache(len(rows) > NOTICEABLE_ROWS), fenced(self.dataset):
             bulk.insert_frame(model, rows, ignore_conflicts, dataset=self.dataset, revision=self.dataset.revision + 1)
         self._rows_since_gap += len(rows)
 

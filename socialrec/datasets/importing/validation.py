@@ -9,11 +9,13 @@ import pandas as pd
 from socialrec.datasets.importing.batches import Batch, text_column
 from socialrec.datasets.importing.report import Fault, ImportRefused, excerpt
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
-from socialrec.datasets.models import Friendship, Interaction
+from socialrec.datasets.models import ID_LENGTH, Friendship, Interaction
 from socialrec.datasets.tables import Table
 
 # For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
+BOTH_WAYS = "both_ways"
+BACK = "-back"  # behind the id of an undirected interaction, for its way back
 LACKS = "lacks_"  # before a field's name: which rows say nothing about it
 
 
@@ -37,6 +39,8 @@ def check(batch: Batch) -> Checked:
                 checks[name].append((columns[field.name] == "", "A value is required."))
     if table.has_profile and (attributes := [name for name in cells if name not in table.fields]):
         columns["profile"] = _profiles(cells[attributes], checks)
+    if batch.both_ways is not None:
+        columns[BOTH_WAYS] = batch.both_ways
     failures = [(name, np.flatnonzero(bad), why) for name, found in checks.items() for bad, why in found if bad.any()]
     rows = pd.DataFrame(columns, copy=False)
     if failures:
@@ -51,6 +55,18 @@ def faults_of(batch: Batch, checked: Checked, most: int | None = None) -> list[F
         for line, cell in batch.cells[name].iloc[positions[:most]].fillna("").items():
             faults.append(batch.origin.fault(line, name, cause.format(excerpt(cell))))
     return sorted(faults, key=lambda fault: fault.line or 0)[:most]
+
+
+def with_reverses(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
+    """Add the way back of each undirected edge."""
+    if BOTH_WAYS not in rows:
+        return rows
+    one, other = table.references
+    edges = rows[rows[BOTH_WAYS] & (rows[one] != rows[other])]
+    back = edges.rename(columns={one: other, other: one})
+    if "key" in back:
+        back["key"] = back["key"].mask(back["key"] != "", back["key"].str.slice(0, ID_LENGTH - len(BACK)) + BACK)
+    return pd.concat([rows, back], ignore_index=True).drop(columns=BOTH_WAYS)
 
 
 def with_keys(table: Table, rows: pd.DataFrame, file_number: int = 0) -> pd.DataFrame:

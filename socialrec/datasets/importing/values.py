@@ -12,14 +12,13 @@ from socialrec.datasets import limits
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.importing.numbers import parse_numbers
 from socialrec.datasets.importing.times import parse_times
+from socialrec.datasets.importing.words import AGAINST, FOR, MISSING, NO, YES
 from socialrec.datasets.models import ID_LENGTH
 
 Checks = list[tuple[pd.Series, str]]  # which cells fail, and why; {} stands for the cell
 
-MISSING = ["", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "-", "\\n"]
-YES = ["true", "yes", "1", "1.0", "y", "t", "是", "wahr", "vrai"]
-NO = ["false", "no", "0", "0.0", "n", "f", "否", "falsch", "faux"]
 SYNONYMS = {"positive": [*YES, "accepted"], "negative": [*NO, "-1", "declined", "rejected"], "": ["pending"]}
+NUMBER_FOR_NO = {"rating": "0", "weight": "-1"}  # in the columns that may hold a verdict in words
 LARGEST_WHOLE = 2**31 - 1
 LARGEST_NUMBER = 1e15  # so that sums of squares stay finite in the methods
 
@@ -41,6 +40,8 @@ def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[
     # Other columns repeat a few values many times, so each spelling is read once.
     codes, _ = text.factorize()
     distinct = _plain(text[~pd.Index(codes).duplicated()])
+    if field.name in NUMBER_FOR_NO:
+        distinct = _verdicts_as_numbers(distinct, NUMBER_FOR_NO[field.name])
     values, checks = _parse_spellings(distinct.mask(distinct.str.lower().isin(MISSING), ""), field, origin)
     return values.take(codes).set_axis(text.index), [
         (failing.take(codes).set_axis(text.index), cause) for failing, cause in checks if failing.any()
@@ -58,6 +59,19 @@ def parse_text(text: pd.Series, longest: int = limits.FIELD_CHARACTERS) -> tuple
 def _plain(text: pd.Series) -> pd.Series:
     """With ordinary digits and spaces in place of full-width and non-breaking ones."""
     return (text if text.str.isascii().all() else text.str.normalize("NFKC")).str.strip()
+
+
+def _verdicts_as_numbers(text: pd.Series, no: str) -> pd.Series:
+    """A like is 1. Among stars that would be the worst of ratings, so there a word stays a bad cell."""
+    words = text.str.lower()
+    is_for = words.isin([*FOR, *YES]) & ~words.str.fullmatch(r"\+?1(\.0)?")
+    is_against = words.isin([*AGAINST, *NO]) & ~words.str.fullmatch(r"0(\.0)?")
+    if (words == "+").any():  # otherwise a dash is an empty cell
+        is_against |= words == "-"
+    numbers = words[words.str.match(r"[+-]?\d")]
+    if not numbers.str.fullmatch(rf"(\+?1|{no})(\.0)?").all():
+        return text
+    return text.mask(is_for, "1").mask(is_against, no)
 
 
 def _parse_spellings(text: pd.Series, field: models.Field, origin: Origin) -> tuple[pd.Series, Checks]:

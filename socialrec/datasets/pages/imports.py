@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets import limits
-from socialrec.datasets.choices import DATE_ORDERS, DECIMAL_MARKS, Choices
+from socialrec.datasets.choices import DATE_ORDERS, DECIMAL_MARKS, Choices, FileChoices
 from socialrec.datasets.downloads import bad_rows_response
-from socialrec.datasets.importing.report import SHOWN, Report
+from socialrec.datasets.importing.report import SHOWN, Fault, Report
 from socialrec.datasets.imports import import_jobs, start_import, upload_of
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
@@ -53,8 +53,8 @@ def result(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpRe
         action = request.POST.get("action", "")
         choices.dry_run = choices.dry_run and action != "import"
         choices.skip_bad_rows = choices.skip_bad_rows or action == "skip"
-        if question and action in ANSWERS[question.asks]:
-            choices.by_file[question.file] = replace(choices.of(question.file), **{question.asks: action})  # type: ignore[arg-type]
+        if question and action in _answers(question):
+            choices.by_file[question.file] = _answered(choices.of(question.file), question, action)
         return redirect("import-result", dataset.name, start_import(upload, choices, request.user).pk)
     context = {
         "dataset": dataset,
@@ -63,10 +63,23 @@ def result(request: DatasetRequest, dataset: Dataset, import_job: int) -> HttpRe
         "report": report,
         "tables": list(report.tables.items()),  # in a template, `.items` would be the table of that name
         "upload": upload if upload.has_files() else None,
-        "answers": ANSWERS[question.asks] if question else {},
+        "answers": _answers(question) if question else {},
+        "asks_column": question and question.asks == "column",
         "more_faults": len(report.faults) >= SHOWN,
     }
     return render(request, "datasets/result.html", context)
+
+
+def _answers(question: Fault) -> dict[str, str]:
+    if question.asks == "column":
+        return {"read": f"Read it as the {question.may_be}", "leave": "Leave it out"}
+    return ANSWERS[question.asks]
+
+
+def _answered(chosen: FileChoices, question: Fault, answer: str) -> FileChoices:
+    if question.asks == "column":
+        return replace(chosen, columns=chosen.columns | {question.column: question.may_be if answer == "read" else ""})
+    return replace(chosen, **{question.asks: answer})  # type: ignore[arg-type]
 
 
 @dataset_page(Role.MANAGER)

@@ -14,6 +14,7 @@ from socialrec.datasets.importing.report import ImportRefused
 from socialrec.datasets.imports import import_jobs, start_import
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.pages.imports import GONE
+from socialrec.datasets.saved_settings import FILE_NAME
 from socialrec.datasets.tables import tables
 from socialrec.datasets.uploads import Upload
 
@@ -22,7 +23,23 @@ if TYPE_CHECKING:
 
 SHOWN_ROWS = 4
 GUESS = ("", "Guess")
-ENCODINGS = {"utf-8": "UTF-8", "utf-16": "UTF-16", "gb18030": "GBK", "cp1252": "Windows-1252", "big5": "Big5"}
+UNDECIDED = "?"  # for a column about which the user has said nothing, so that the import may still ask
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-16": "UTF-16",
+    "cp1252": "Western (Windows-1252)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "cp1253": "Greek (Windows-1253)",
+    "cp1254": "Turkish (Windows-1254)",
+    "cp1255": "Hebrew (Windows-1255)",
+    "cp1256": "Arabic (Windows-1256)",
+    "cp1257": "Baltic (Windows-1257)",
+    "gb18030": "Simplified Chinese (GBK)",
+    "big5": "Traditional Chinese (Big5)",
+    "cp932": "Japanese (Shift-JIS)",
+    "cp949": "Korean (EUC-KR)",
+}
 
 
 class FileForm(forms.Form):
@@ -86,7 +103,8 @@ def _posted_choices(posted: QueryDict) -> Choices:
         name, same_kind = given.pop("name"), given.pop("shown_kind") == given["kind"]
         # The columns of another kind mean nothing for the new one, so those are guessed afresh.
         columns = zip(posted.getlist(f"{prefix}-heading"), posted.getlist(f"{prefix}-column"), strict=False)
-        chosen = FileChoices(**given, columns={h: c for h, c in columns if same_kind and "\x00" not in h + c})
+        decided = {header: name for header, name in columns if name != UNDECIDED and "\x00" not in header + name}
+        chosen = FileChoices(**given, columns=decided if same_kind else {})
         if chosen != FileChoices():
             choices.by_file[name] = chosen
     return choices
@@ -95,11 +113,27 @@ def _posted_choices(posted: QueryDict) -> Choices:
 def _card(number: int, plan: "Plan") -> dict[str, Any]:
     kind = plan.choices.kind or (plan.kinds[0] if plan.kinds else "")
     initial = asdict(plan.choices) | {"name": plan.name, "kind": kind, "shown_kind": kind}
-    card = {"plan": plan, "kind": kind, "form": FileForm(initial=initial, prefix=f"file{number}")}
+    card: dict[str, Any] = {"plan": plan, "kind": kind, "form": FileForm(initial=initial, prefix=f"file{number}")}
+    if plan.settings is not None or (plan.choices.kind == SKIP and plan.name.endswith(FILE_NAME)):
+        card["form"].fields["kind"].choices = [("", "settings"), (SKIP, "Skip")]
     if plan.sheet and (plan.layout or plan.table or not plan.choices.kind):
-        card["headers"] = [(header, plan.columns.get(header)) for header in plan.sheet.headers]
+        card["headers"] = [(header, *_menu(plan, header)) for header in plan.sheet.headers]
         card["rows"] = plan.sheet.sample.head(SHOWN_ROWS).to_numpy().tolist()
-    if plan.table:
-        options = {column.name: column.name + " *" * column.required for column in plan.table.columns}
-        card["options"] = {"": "Leave out"} | options | ({ATTRIBUTE: "Attribute"} if plan.table.has_profile else {})
+        card["encoding"] = plan.sheet.file.other_encoding
     return card
+
+
+def _menu(plan: "Plan", header: str) -> tuple[str, dict[str, str]]:
+    """What a column is taken for, and what it can be."""
+    from socialrec.datasets.files.edges import edge_columns
+
+    if not plan.table:
+        return "", {}
+    options = {column.name: column.name + " *" * column.required for column in plan.table.columns}
+    options |= {name: name for name in edge_columns(plan.table)}
+    options |= {ATTRIBUTE: "Attribute"} if plan.table.has_profile else {}
+    if plan.question and header in plan.question.headers:
+        return UNDECIDED, {UNDECIDED: "Choose…", "": "Leave out"} | options
+    if plan.columns[header] or header in plan.choices.columns:
+        return plan.columns[header], {"": "Leave out"} | options
+    return UNDECIDED, {UNDECIDED: "Leave out"} | options

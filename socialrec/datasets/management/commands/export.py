@@ -1,17 +1,21 @@
 from argparse import ArgumentParser
+from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 from django.core.management.base import BaseCommand
 
 from socialrec.datasets.exporting import table_csv
+from socialrec.datasets.saved_settings import FILE_NAME, settings_json
 from socialrec.datasets.snapshots import snapshot
 from socialrec.datasets.tables import tables
 from socialrec.management.arguments import named_dataset
+from socialrec.storage import drafting
 
 
 class Command(BaseCommand):
-    help = "Write every table of a dataset, labels included, as KIND.csv."
+    help = "Write every table of a dataset, labels included, as KIND.csv, and its settings as settings.json."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME")
@@ -21,10 +25,16 @@ class Command(BaseCommand):
         with snapshot():
             dataset = named_dataset(name)
             folder.mkdir(parents=True, exist_ok=True)
-            for kind, table in tables().items():
-                # An export that is cut short must not leave what looks like a whole table.
-                unfinished = folder / f".{kind}.csv.part"
-                with unfinished.open("w", encoding="utf-8", newline="") as file:
-                    file.writelines(table_csv(dataset, table))
-                path = unfinished.replace(folder / f"{kind}.csv")
-                self.stderr.write(f"Wrote {path} ({dataset.counts.get(kind, 0):,} rows)", str)
+            contents = {f"{kind}.csv": table_csv(dataset, table) for kind, table in tables().items()}
+            _write_all(folder, contents | {FILE_NAME: [settings_json(dataset)]})
+        self.stderr.write(f"Wrote {folder / FILE_NAME}", str)
+        for kind in tables():
+            self.stderr.write(f"Wrote {folder / kind}.csv ({dataset.counts.get(kind, 0):,} rows)", str)
+
+
+def _write_all(folder: Path, contents: dict[str, Iterable[str]]) -> None:
+    """All or none: an export that is cut short must leave nothing that looks whole, and spoil no earlier one."""
+    with ExitStack() as drafts:
+        for name, pieces in contents.items():
+            with drafts.enter_context(drafting(folder / name)).open("w", encoding="utf-8", newline="") as file:
+                file.writelines(pieces)

@@ -1,11 +1,9 @@
 import shutil
 from argparse import ArgumentParser, ArgumentTypeError
-from collections.abc import Iterator
 from dataclasses import fields
 from pathlib import Path
 from typing import IO, Any
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management.base import BaseCommand, CommandError
 
@@ -68,8 +66,8 @@ class Command(BaseCommand):
             keep_dataset = keep_dataset or not choices.dry_run
             self.stdout.write("\n".join(Report.from_json(job.result).lines()))
             if bad_rows and (skipped := open_bad_rows(job)):
-                with skipped, bad_rows.open("wb") as copy:
-                    shutil.copyfileobj(skipped, copy)
+                with skipped:
+                    _save(skipped, bad_rows)
         except JobError as error:
             hint = "\nTo import the other rows, add --skip-bad-rows or --bad-rows FILE."
             raise CommandError(f"{error}{hint * error.result.get('can_skip', False)}") from error
@@ -81,19 +79,21 @@ class Command(BaseCommand):
 
 def _run(upload: Upload, paths: list[Path], choices: Choices) -> Job:
     names = [path.resolve().name for path in paths]
-    if not settings.REDIS_URL:
-        return run_and_wait(*job_arguments(upload, choices, names, paths=[str(path.absolute()) for path in paths]))
-    upload.store(_contents(paths))  # the worker may be on another machine
-    return run_and_wait(*job_arguments(upload, choices, names))
+    # Run here, not by a worker, so that an import ends with its command.
+    return run_and_wait(
+        *job_arguments(upload, choices, names, paths=[str(path.absolute()) for path in paths]), here=True
+    )
 
 
-def _contents(paths: list[Path]) -> Iterator[tuple[str, bool, IO[bytes]]]:
-    from socialrec.datasets.files.finding import check_size, files_at
-
-    for file in files_at(paths):
-        check_size(file.name, file.size)
-        with file.open_packed() as content:
-            yield file.name, file.named_by_user, content
+def _save(content: IO[bytes], path: Path) -> None:
+    with path.open("wb") as copy:
+        try:
+            shutil.copyfileobj(content, copy)
+            copy.flush()
+        except OSError:
+            if path.is_file():  # and not a device, such as the terminal
+                path.unlink()
+            raise
 
 
 def _delete_if_unused(dataset: Dataset) -> None:

@@ -1,16 +1,20 @@
 // Files dropped anywhere on the page, or chosen, are uploaded at once, with progress.
 
+import { causeOf } from "../socialrec/failures.js";
+
 const form = document.querySelector("#upload");
 
-function fail(message) {
+function fail(cause) {
   const alert = form.querySelector("[role=alert]");
-  alert.textContent = message;
+  alert.textContent = `Nothing was uploaded. ${cause}`;
   alert.hidden = false;
   form.querySelector("progress").hidden = true;
+  form.elements.files.value = ""; // or choosing the same files again would do nothing
 }
 
 function upload(files) {
-  if (!files.length) return;
+  const progress = form.querySelector("progress");
+  if (!files.length || !progress.hidden) return;
   if (files.reduce((total, file) => total + file.size, 0) > Number(form.dataset.largest)) {
     return fail(form.dataset.tooLarge);
   }
@@ -18,16 +22,17 @@ function upload(files) {
   body.delete("files");
   for (const file of files) body.append("files", file);
 
-  const progress = form.querySelector("progress");
+  progress.value = 0;
   progress.hidden = false;
   form.querySelector("[role=alert]").hidden = true;
   const request = new XMLHttpRequest(); // fetch does not report an upload's progress
   request.upload.onprogress = (event) => (progress.value = event.loaded / event.total);
-  request.onerror = () => fail("The upload failed. If you dropped a folder, drop the files in it, or a zip of it.");
-  request.onload = () =>
-    request.status === 201
-      ? location.assign(request.getResponseHeader("Location"))
-      : fail("The server refused the upload. Reload the page and try again.");
+  request.onerror = () => fail(`${causeOf(request)} If you dropped a folder, drop the files in it, or a zip of it.`);
+  request.onload = () => {
+    if (request.status !== 201) return fail(causeOf(request));
+    addEventListener("pageshow", () => location.reload()); // Back would find this upload still running
+    location.assign(request.getResponseHeader("Location"));
+  };
   request.open("POST", location.pathname);
   request.setRequestHeader("X-Requested-With", "XMLHttpRequest");
   request.send(body);

@@ -1,0 +1,133 @@
+"""Where a guess about a column could change what the rows mean, the import stops and asks.
+
+A row with no verdict counts as a like, a friendship or an unanswered contact. So a column that may hold the verdict
+is left out only on the user's word.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from socialrec.datasets.choices import SIGN
+from socialrec.datasets.files.names import plain
+from socialrec.datasets.files.positions import LARGEST_GRADE, by_position
+from socialrec.datasets.files.sheets import Sheet
+from socialrec.datasets.importing.report import Fault, excerpt
+from socialrec.datasets.importing.words import AGAINST, MISSING, NO, YES
+from socialrec.datasets.tables import Table
+
+MOST_GRADES = 21  # as from 0 to 10 in halves
+MOST_WORDS = 5  # in a scale of words, such as a Likert scale
+NAMES_A_GRADE = re.compile(r"rating|rate$|score|stars?$|grade")
+# Small numbers under these headers count or identify something.
+NAMES_NO_VERDICT = re.compile(
+    r"quantity|qty|count|play|listen|weight|price|amount|total|number|click|^views?$|hour|day|week|month|year"
+    r"|position|session|category|genre|(id|no)$|^(index|unnamed|column)\d*$"
+)
+EVENTS = {"view", "click", "play", "like", "cart", "purchase", "buy"}  # none of which speaks against an item
+EXAMPLES = 3
+
+
+@dataclass(frozen=True)
+class Question:
+    headers: list[str]
+    may_be: str  # the column that the first of them may be
+    cause: str
+
+    def fault(self, sheet: Sheet) -> Fault:
+        return Fault(sheet.name, self.cause, sheet.header_line, self.headers[0], "column", self.may_be)
+
+
+def question_about(
+    table: Table, sheet: Sheet, cells: pd.DataFrame, columns: Mapping[str, str], given: Mapping[str, str]
+) -> Question | None:
+    """`cells` is some of the sheet's rows, `columns` is how they would be read, and `given` what the user said."""
+    if not sheet.has_header:
+        return _about_positions(table, sheet, given)
+    for header, name in columns.items():
+        if header in given:
+            continue
+        if not name and (may_be := _verdict_in(table, sheet, cells, header, columns)):
+            cause = (
+                f"{excerpt(header)} ({_examples(cells[header])}) may say which rows are for and which against, and "
+                f"without it all count alike. Read it as the {may_be} (--map {header}={may_be}) "
+                f"or leave it out (--map {header}=)."
+            )
+            return Question([header], may_be, cause)
+        if name == "user" and _may_be_the_items_author(sheet, header, columns):
+            cause = (
+                f"{excerpt(header)} may name who made each item, not who rated it. If these people gave the ratings, "
+                f"read it as the user (--map {header}=user). If not, the file needs a column user."
+            )
+            return Question([header], name, cause)
+    return None
+
+
+def _about_positions(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Question | None:
+    positions = by_position(table, sheet, given)
+    if not positions.doubtful:
+        return None
+    first, may_be = positions.doubtful[0], positions.may_be
+    number = sheet.headers.index(first) + 1
+    more = f", or the {len(positions.doubtful) - 1} like it" * (len(positions.doubtful) > 1)
+    cause = (
+        f"The file has no header, and nothing tells what column {number} is ({_examples(sheet.sample[first])}){more}. "
+        f"Add a header, or say what the columns are (--map {number}={may_be}, or another of "
+        f"{', '.join(table.fields)}; --map {number}= leaves it out)."
+    )
+    return Question(positions.doubtful, may_be, cause)
+
+
+def _verdict_in(table: Table, sheet: Sheet, rows: pd.DataFrame, left_out: str, columns: Mapping[str, str]) -> str:
+    """The column of ours that one which would be left out may stand for."""
+    is_link = table.links_people and "weight" in table.fields
+    verdict = SIGN if is_link else next((name for name in ("rating", "reply") if name in table.fields), "")
+    if not verdict:
+        return ""
+    cells, header = rows[left_out], plain(left_out)
+    used = {name: header for header, name in columns.items()}
+    if verdict in used:
+        cells = cells[rows[used[verdict]].fillna("") == ""]
+    values = cells.drop_duplicates().dropna().str.strip().str.lower().drop_duplicates()
+    values = values[~values.isin(MISSING)]
+    if values.empty:
+        return ""
+    if len(values) <= MOST_GRADES and values.isin(AGAINST).any():
+        return verdict
+    if verdict in used:
+        return ""
+    is_numeric = values.str.fullmatch(r"[+-]?\d+([.,]\d+)?").mean() >= 0.5
+    if is_numeric and is_link and "weight" not in used and values.str.startswith("-").any():
+        return "weight"
+    if is_numeric and NAMES_NO_VERDICT.search(header):
+        return ""
+    if values.isin([*YES, *NO, "-1"]).all():
+        return verdict if values.isin([*NO, "-1"]).any() else ""
+    if verdict != "rating":
+        return ""
+    if NAMES_A_GRADE.search(header) or (is_numeric and _are_grades(values)):
+        return verdict
+    # A file that is called ratings has them somewhere, perhaps as a few words that we do not know.
+    is_scale = 2 <= len(values) <= min(MOST_WORDS, len(cells) / 2) and not is_numeric and not set(values) <= EVENTS
+    return verdict if is_scale and re.search("rating|review", sheet.title.lower()) else ""
+
+
+def _are_grades(values: pd.Series) -> bool:
+    if len(values) > MOST_GRADES:
+        return False
+    numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce").dropna().astype(float)
+    return bool((numbers.abs() <= LARGEST_GRADE).all())
+
+
+def _may_be_the_items_author(sheet: Sheet, header: str, columns: Mapping[str, str]) -> bool:
+    """An item with two different authors shows that they are the authors of the reviews."""
+    item = next((header for header, name in columns.items() if name == "item"), None)
+    if item is None or not plain(header).startswith("author"):
+        return False
+    return not (sheet.sample.groupby(item)[header].nunique() > 1).any()
+
+
+def _examples(cells: pd.Series) -> str:
+    return ", ".join(map(excerpt, cells[cells.fillna("") != ""].drop_duplicates().head(EXAMPLES)))

@@ -1,0 +1,69 @@
+"""An import of files, as a job does it: the rows, and around them the settings, the bad rows and the warnings."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+import pandas as pd
+from django.conf import settings
+from django.core.files.storage import default_storage
+
+from socialrec.datasets.choices import Choices
+from socialrec.datasets.documents import field_names
+from socialrec.datasets.files.bad_rows import BadRows
+from socialrec.datasets.files.finding import File
+from socialrec.datasets.files.planning import plan_files
+from socialrec.datasets.files.reading import read_batches
+from socialrec.datasets.importing.engine import Import
+from socialrec.datasets.importing.report import Report
+from socialrec.datasets.rating_checks import rating_notes, stored_ratings
+from socialrec.datasets.retired_votes import retirement_warnings
+from socialrec.datasets.saved_settings import Values, changed_settings, write_settings
+from socialrec.datasets.uploads import BAD_ROWS, Upload
+from socialrec.jobs.attempt import Attempt
+
+CHECKING_SHARE = 0.3  # of an import's time, roughly
+
+
+def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices: Choices, report: Report) -> None:
+    dataset = attempt.dataset
+    plans = plan_files(files, choices)
+    saved = {part: values for plan in plans for part, values in (plan.settings or {}).items()}
+    changes = changed_settings(dataset, saved)
+    earlier_fields = field_names(dataset)
+    earlier_ratings = [] if choices.replace else [stored_ratings(dataset)]
+    bad_rows = BadRows()
+    rows = Import(
+        dataset,
+        replace=choices.replace,
+        dry_run=choices.dry_run,
+        set_aside=bad_rows.add if choices.skip_bad_rows else None,
+        progress=lambda share, message: attempt.progress(CHECKING_SHARE + share * (1 - CHECKING_SHARE), message),
+        before_publishing=partial(_keep_bad_rows, upload, bad_rows, report),
+        publishing=partial(_publishing, attempt, changes),
+        report=report,
+    )
+    rows.run(read_batches(plans, report, lambda share, message: attempt.progress(share * CHECKING_SHARE, message)))
+    if changes:
+        report.note(f"Settings that the file changes: {', '.join(name for part in changes.values() for name in part)}.")
+    report.notes += retirement_warnings(dataset, earlier_fields)
+    if rows.rating_counts:
+        counts = pd.concat(earlier_ratings + rows.rating_counts).groupby(level=0, dropna=False).sum()
+        report.notes += rating_notes(dataset, counts)
+
+
+@contextmanager
+def _publishing(attempt: Attempt, changes: dict[str, Values]) -> Iterator[None]:
+    """In one transaction, so that nobody sees the rows without the settings that guard them."""
+    with attempt.publishing():
+        write_settings(attempt.dataset, changes)
+        yield
+
+
+def _keep_bad_rows(upload: Upload, bad_rows: BadRows, report: Report, revision: int) -> None:
+    default_storage.delete(upload.path(BAD_ROWS))
+    if report.bad_rows:
+        with tempfile.TemporaryFile(dir=settings.HOME) as file:
+            bad_rows.write(file, revision)
+            default_storage.save(upload.path(BAD_ROWS), file)
