@@ -73,7 +73,7 @@ class SettingsForms:
         shown = self.shown.model_dump(mode="json")
         self.general = GeneralForm(data, initial=shown)
         rules = {name: rule for rule in ("agree", "differ") for name in shown[rule]}
-        self.attributes = []
+        self.attributes: list[dict[str, Any]] = []
         for row in rows:
             name = row["name"]
             # An attribute that appeared after the page was drawn has no select in it, and stays as it is.
@@ -91,7 +91,8 @@ class SettingsForms:
         )
 
     def is_valid(self) -> bool:
-        return all(part.is_valid() for part in [self.general, self.wishes, self.pairs, *self._sent.values()])
+        parts: list[Any] = [self.general, self.wishes, self.pairs, *self._sent.values()]
+        return all(part.is_valid() for part in parts)
 
     def changes_to(self, params: MatchParams) -> dict[str, Any]:
         """What was changed on the page, on top of `params`, which someone else may have changed meanwhile."""

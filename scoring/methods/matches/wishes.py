@@ -32,9 +32,9 @@ def doubt_about(wish: Wish, profiles: pd.DataFrame) -> str:
 
 
 def _signs_of_wishes(name: str, profiles: pd.DataFrame) -> tuple[bool, bool]:
-    """By the column's name, and then by its cells: a wish may welcome everyone, or name several values."""
+    """By the column's name, and then by its cells: only a wish can welcome everyone."""
     held = [cells.values_of(cell) for cell in column_of(profiles, name).unique().tolist()]
-    by_cells = any(len(values) > 1 or not cells.NO_PREFERENCE.isdisjoint(values) for values in held)
+    by_cells = any(not cells.NO_PREFERENCE.isdisjoint(values) for values in held)
     return is_sought(name) or bool(_BOUND_NAME.search(words_of(name))), by_cells
 
 
