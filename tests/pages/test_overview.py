@@ -1,8 +1,10 @@
+import re
 from datetime import timedelta
 
 from django.contrib.auth.models import User
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 from pytest_django.asserts import assertContains, assertNotContains
 
 from labeling.friends import answer
@@ -90,3 +92,24 @@ def test_a_run_shows_its_age_its_notes_and_that_the_data_changed(make_dataset, a
     for text in ("3\xa0hours ago", "A &lt;note&gt;.", "Data has changed"):
         assertContains(page, text)
     assertNotContains(page, SCORE)
+
+
+def test_changed_match_settings_date_the_matches(make_dataset, score, signed_in, api, manager):
+    users = {"id": ["a", "b"], "wants": ["sql", "art"], "offers": ["art", "sql"], "role": ["x", "y"]}
+    dataset, settings = make_dataset(users=users), "/api/v1/datasets/town/matches/settings/"
+    api(manager, dataset).patch(settings, {"pairs": [{"wants": "wants", "offers": "offers"}]})
+    score(dataset, "matches")
+    client = signed_in(manager)
+    assertContains(client.get(OVERVIEW), "Up to date")
+    api(manager, dataset).patch(settings, {"differ": ["role"]})
+    assertNotContains(client.get(OVERVIEW), "Up to date")
+    assertContains(client.get(OVERVIEW), "Settings have changed")
+    assertContains(client.get(f"{OVERVIEW}people/a/matches/"), "the settings have changed since")
+
+
+def test_a_chinese_voters_datasets_and_errors_are_wholly_in_chinese(make_dataset, score, signed_in, labeler):
+    score(make_dataset(friendships=FRIENDS), "ties", "count")
+    for address in ("/", OVERVIEW, "/datasets/gone/"):
+        page = signed_in(labeler).get(address, headers={"Accept-Language": "zh-CN"}).text
+        assert '<html lang="zh-hans">' in page
+        assert set(re.findall("[A-Za-z]+", strip_tags(page.partition("</header>")[2]))) <= {"town"}

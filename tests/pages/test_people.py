@@ -1,5 +1,6 @@
 import pytest
 from django.urls import reverse
+from django.utils.html import escape
 from pytest_django.asserts import assertContains, assertNotContains
 
 PEOPLE, ANN = "/datasets/town/people/", "/datasets/town/people/ann/"
@@ -76,3 +77,16 @@ def test_a_long_directory_begins_with_those_who_have_the_most_friends(circle, ad
     client = signed_in(reader)
     assert [person.key for person in client.get(PEOPLE).context["connected"][:2]] == ["ann", "f30"]
     assert client.get(PEOPLE, {"q": "f"}).context["connected"] == []
+
+
+def test_an_empty_list_gives_that_persons_own_cause(make_dataset, score, signed_in, api, manager):
+    users = {"id": ["ann", "bo", "cy"], "wants": "sql", "offers": "sql", "role": ["", "mentor", "mentee"]}
+    dataset = make_dataset(users=users)
+    client, base = api(manager, dataset), "/api/v1/datasets/town"
+    client.patch(f"{base}/matches/settings/", {"pairs": [{"wants": "wants", "offers": "offers"}], "differ": ["role"]})
+    score(dataset, "matches")
+    page = signed_in(manager).get(f"{ANN}matches/")
+    assertNotContains(page, "Import more")
+    cause = client.get(f"{base}/users/ann/matches/").json()["why_empty"]
+    assert "role" in cause
+    assertContains(page, escape(cause))
