@@ -23,4 +23,5 @@ def stored_ratings(dataset: Dataset) -> "pd.Series":
 
 
 def rating_notes(dataset: Dataset, counts: "pd.Series") -> list[str]:
-    return [note for _, notes in ratings_imported.send(Dataset, dataset=dataset, counts=counts) for note in notes]
+    answers = ratings_imported.send(Dataset, dataset=dataset, counts=counts)
+    return [note for _, notes in answers for note in notes or []]

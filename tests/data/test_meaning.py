@@ -179,3 +179,13 @@ def test_with_no_header_the_user_names_attributes_and_the_rest_is_left_out(load,
 def test_product_codes_in_the_first_column_are_the_items(load, stored):
     load({"ratings.csv": "B00000ZZ01,ANN0000000001,5.0,1400000000\n030700000X,BO00000000002,4.0,1400086400\n"})
     assert stored("ratings", "user item") == [("ANN0000000001", "B00000ZZ01"), ("BO00000000002", "030700000X")]
+
+
+def test_timed_edges_are_not_taken_for_unanswered_contacts(load):
+    with pytest.raises(CommandError, match="--as KIND"):
+        load({"edges.csv": "source,target,timestamp\na,b,2024-01-02\n"})
+
+
+def test_one_odd_direction_does_not_make_the_other_edges_one_way(load):
+    with pytest.raises(CommandError, match="line 3, column Type: “both” is neither"):
+        load({"follows.csv": GEPHI.format("Undirected", "both")})

@@ -82,3 +82,7 @@ def test_bad_rows_saved_with_three_leading_columns_are_split_too(load, stored):
     heading = "bad_file,bad_line,bad_cause,user,friend\n"
     load({"bad-rows.csv": f"{heading}friends.csv,2,,a,b\n{heading}book.xlsx/follows,2,,c,d\n"})
     assert (stored("friendships", "user"), stored("follows", "user")) == ([("a",)], [("c",)])
+
+
+def test_ids_that_a_spreadsheet_wrote_as_decimals_stay_the_same_people(mend):
+    mend(lambda two: {"ratings.csv": f"user,item,rating\n7.0,x,1\n7.0,'=y,{two}\n"})

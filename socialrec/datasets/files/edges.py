@@ -23,10 +23,9 @@ def edge_columns(table: Table) -> list[str]:
 
 def direction_header(sheet: Sheet) -> str | None:
     for header in sheet.headers:
-        words = _words(sheet.sample[header])
-        if plain(header) == "directed" and words <= {*YES, *NO}:
-            return header
-        if words - {"mutual"} and words <= {"directed", *UNDIRECTED}:
+        cells = sheet.sample[header].str.strip().str.lower()
+        is_direction = cells.isin(["directed", *UNDIRECTED]).mean() >= 0.5  # a few bad cells are reported later
+        if plain(header) == "directed" or (is_direction and cells.str.endswith("directed").any()):
             return header
     return None
 
@@ -55,6 +54,10 @@ def table_of_edges(sheet: Sheet) -> Table | None:
 def is_undirected(cells: pd.Series) -> pd.Series:
     """A yes or a no answers whether the edge is directed."""
     return cells.str.strip().str.lower().isin([*UNDIRECTED, *NO])
+
+
+def unknown_directions(cells: pd.Series) -> pd.Series:
+    return cells[~cells.fillna("").str.strip().str.lower().isin(["", "directed", *UNDIRECTED, *YES, *NO])]
 
 
 def says_undirected(sheet: Sheet) -> bool:

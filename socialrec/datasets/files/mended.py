@@ -35,7 +35,7 @@ class MendedSheet(GridSheet):
     def __init__(self, whole: GridSheet, section: Section, is_alone: bool) -> None:
         super().__init__(whole.file, whole.encoding)
         self.whole, self.section = whole, section
-        self.lead = sum(header in FAULT_COLUMNS for header in section.header[: len(FAULT_COLUMNS)])
+        self.lead = sum(header.strip().lower() in FAULT_COLUMNS for header in section.header[: len(FAULT_COLUMNS)])
         about = dict(zip(FAULT_COLUMNS[: self.lead], section.first_row or [], strict=False))
         self.source = as_name(about.get("bad_file", ""))
         self.name = whole.name if is_alone else f"{whole.name}/{self.source} (line {section.line})"
@@ -116,4 +116,5 @@ def _holds_bad_rows(sheet: GridSheet) -> bool:
 def _header_positions(grid: Grid) -> np.ndarray:
     wide = np.flatnonzero(pc.list_value_length(grid.rows).to_numpy() > 1)
     first_cells = pc.list_element(grid.rows.take(pa.array(wide)), 0)
-    return wide[pc.equal(first_cells, FAULT_COLUMNS[0]).to_numpy(zero_copy_only=False)]
+    is_header = pc.equal(pc.ascii_lower(pc.ascii_trim_whitespace(first_cells)), FAULT_COLUMNS[0])
+    return wide[is_header.to_numpy(zero_copy_only=False)]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from socialrec.datasets.tables import Column, Table, tables
+from socialrec.datasets.tables import SOURCE, Column, Table, tables
 
 FAULT_COLUMNS = ["bad_file", "bad_line", "bad_cause", "bad_read_as"]  # in front of the skipped rows
 COPY_NUMBER = re.compile(r"\s*\(\d+\)$")  # as in "ratings (2)", from a second download
@@ -64,6 +64,9 @@ def guess_table(title: str, headers: Sequence[str], is_lone: bool) -> Table | No
         is_named = not words.isdisjoint([table.kind, *table.aliases.split()])
         fits = len(matched) == len(headers) or (is_lone and len(matched) > len(headers) / 2)
         is_complete = set(table.required) <= set(matched.values())
+        # An edge list with times fits the contacts too, where every edge would be an approach that got no reply.
+        if "reply" in table.fields and "reply" not in matched.values():
+            fits = fits and not set(map(plain, matched)) & set(map(plain, SOURCE.split()))
         if (is_complete and (is_named or fits)) or (is_named and not headers):
             ranked[len(matched), is_named].append(table)
     best = ranked[max(ranked)] if ranked else []

@@ -51,8 +51,8 @@ def question_about(
             continue
         if not name and (may_be := _verdict_in(table, sheet, cells, header, columns)):
             cause = (
-                f"{excerpt(header)} ({_examples(cells[header])}) may say which rows are for and which against, and "
-                f"without it all count alike. Read it as the {may_be} (--map {header}={may_be}) "
+                f"The column {excerpt(header)} ({_examples(cells[header])}) may say which rows are for and which "
+                f"against, and without it all count alike. Read it as the {may_be} (--map {header}={may_be}) "
                 f"or leave it out (--map {header}=)."
             )
             return Question([header], may_be, cause)
@@ -71,10 +71,10 @@ def _about_positions(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Qu
         return None
     first, may_be = positions.doubtful[0], positions.may_be
     number = sheet.headers.index(first) + 1
-    more = f", or the {len(positions.doubtful) - 1} like it" * (len(positions.doubtful) > 1)
+    more = f" and of the {len(positions.doubtful) - 1} like it" * (len(positions.doubtful) > 1)
     cause = (
-        f"The file has no header, and nothing tells what column {number} is ({_examples(sheet.sample[first])}){more}. "
-        f"Add a header, or say what the columns are (--map {number}={may_be}, or another of "
+        f"The file has no header, and the meaning of column {number} ({_examples(sheet.sample[first])}){more} is not "
+        f"clear. Add a header, or say what the columns are (--map {number}={may_be}, or another of "
         f"{', '.join(table.fields)}; --map {number}= leaves it out)."
     )
     return Question(positions.doubtful, may_be, cause)

@@ -6,7 +6,13 @@ from functools import partial
 import pandas as pd
 
 from socialrec.datasets.choices import ATTRIBUTE, DIRECTION, SIGN, ReadAs
-from socialrec.datasets.files.edges import UNDIRECTED_COMMENT, edge_columns, is_undirected, says_undirected
+from socialrec.datasets.files.edges import (
+    UNDIRECTED_COMMENT,
+    edge_columns,
+    is_undirected,
+    says_undirected,
+    unknown_directions,
+)
 from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.layouts.base import Converter, Layout, Parts, Surroundings, plainly_headed
 from socialrec.datasets.files.mapping import given_columns, guess_columns, mapped
@@ -115,6 +121,8 @@ def _both_ways(table: Table, cells: pd.DataFrame, origin: Origin, around: Surrou
     sheet = around.sheet
     if DIRECTION not in edge_columns(table) or not (DIRECTION in cells or says_undirected(sheet)):
         return None
+    if DIRECTION in cells and len(unknown := unknown_directions(cells[DIRECTION])):
+        raise origin.ambiguity(unknown, "is neither directed nor undirected.")
     both_ways = is_undirected(cells[DIRECTION]) if DIRECTION in cells else pd.Series(True, cells.index)
     if table.model is not Friendship:
         if both_ways.any():
