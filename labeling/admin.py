@@ -35,6 +35,9 @@ class CollectingAdmin(QuickAdmin):
 class QueueAdmin(CollectingAdmin):
     """A queue's parts go only with their campaign or dataset: one alone would leave the seats miscounted."""
 
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         own_page = f"/{self.opts.app_label}/{self.opts.model_name}/" in request.path
         return not own_page and super().has_delete_permission(request, obj)
@@ -81,4 +84,4 @@ class ScoreLinkAdmin(CollectingAdmin):
 class PassAdmin(CollectingAdmin):
     list_display = ["user", "friend"]
     list_filter = ["user__dataset"]
-    search_fields = ["user__key__exact", "user__name"]
+    search_fields = ["user__key__exact", "user__name", "friend__key__exact", "friend__name"]

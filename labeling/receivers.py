@@ -10,7 +10,7 @@ from labeling.digests import stamp_votes
 from labeling.models import Campaign, FieldVote
 from socialrec.datasets.documents import IDS_PER_QUERY
 from socialrec.datasets.erasing import person_erased
-from socialrec.datasets.models import Dataset, Person
+from socialrec.datasets.models import Dataset
 from socialrec.datasets.revisions import dataset_changed
 
 
@@ -21,10 +21,12 @@ def stamp_imported_votes(dataset: Dataset, kinds: set[str], **kwargs: Any) -> No
 
 
 @receiver(person_erased)
-def erase_labels(dataset: Dataset, person: Person, documents: list[str], **kwargs: Any) -> None:
-    """Votes on their documents, and votes signed with their id. Scores and links go by their foreign keys."""
+def erase_labels(dataset: Dataset, documents: list[str], **kwargs: Any) -> None:
+    """The votes on their documents. Scores and links go by their foreign keys.
+
+    Votes signed with their id stay: a voter's name is not a person's id, even where the two read the same.
+    """
     votes = FieldVote.objects.filter(dataset=dataset)
-    votes.filter(voter=person.key).delete()
     remaining = iter(documents)
     while some := list(islice(remaining, IDS_PER_QUERY)):
         votes.filter(document__in=some).delete()

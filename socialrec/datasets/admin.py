@@ -1,14 +1,19 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
-from django.contrib import admin
-from django.db.models import QuerySet
+from django.contrib import admin, messages
+from django.db.models import JSONField, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.text import Truncator
 
 from socialrec.datasets import models
 from socialrec.datasets.admin_base import RowAdmin
+from socialrec.datasets.admin_fields import ProfileField
+from socialrec.datasets.documents import field_names
 from socialrec.datasets.erasing import delete_item, erase_person
+from socialrec.datasets.retired_votes import retirement_warnings
 
 EXCERPT = 80
 
@@ -33,7 +38,6 @@ class DatasetAdmin(admin.ModelAdmin):
 
 class CatalogueAdmin(RowAdmin):
     search_fields = ["key", "name"]
-    search_help_text = "An exact id, or part of a name."
 
     def get_deleted_objects(self, rows: QuerySet[Any] | Any, request: HttpRequest) -> Any:
         """Django would look for the rows that go too by scanning every table."""
@@ -45,6 +49,7 @@ class CatalogueAdmin(RowAdmin):
 class PersonAdmin(CatalogueAdmin):
     list_display = ["key", "name", "active", "joined", "dataset"]
     list_filter = ["dataset", "active"]
+    formfield_overrides = {JSONField: {"form_class": ProfileField}}
 
     def delete_model(self, request: HttpRequest, row: models.Person) -> None:
         erase_person(row.dataset, row)
@@ -60,8 +65,6 @@ class ItemAdmin(CatalogueAdmin):
 
 
 class PeopleRowAdmin(RowAdmin):
-    search_help_text = "An exact id."
-
     @admin.display(description="text")
     def excerpt(self, row: models.Post | models.Interaction) -> str:
         return Truncator(row.text).chars(EXCERPT)
@@ -108,3 +111,20 @@ class BlockAdmin(PeopleRowAdmin):
 class FieldAdmin(RowAdmin):
     list_display = ["name", "seeds", "dataset"]
     search_fields = ["name", "seeds"]
+    search_help_text = "An exact name, or a seed word."
+
+    def save_model(self, request: HttpRequest, row: models.Field, form: Any, change: bool) -> None:
+        with _warning_of_retired_votes(request, row.dataset):
+            super().save_model(request, row, form, change)
+
+    def delete_model(self, request: HttpRequest, row: models.Field) -> None:
+        with _warning_of_retired_votes(request, row.dataset):
+            super().delete_model(request, row)
+
+
+@contextmanager
+def _warning_of_retired_votes(request: HttpRequest, dataset: models.Dataset) -> Iterator[None]:
+    before = field_names(dataset)
+    yield
+    for warning in retirement_warnings(dataset, before):
+        messages.warning(request, warning)

@@ -6,18 +6,22 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.admin.utils import unquote
+from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
 
+from socialrec.datasets.admin_fields import ReferenceField
 from socialrec.datasets.models import Dataset, Row, key_fields
 from socialrec.datasets.revisions import sole_writer
 from socialrec.datasets.snapshots import snapshot
 from socialrec.datasets.tables import tables
 from socialrec.datasets.writing import changing
+from socialrec.search import matching
 
 COUNTED_ROWS = 10_000
+NAMESAKES = 500  # people or items that one search follows: each is a parameter of a query
 
 
 class CappedPaginator(Paginator):
@@ -27,7 +31,7 @@ class CappedPaginator(Paginator):
 
 
 class QuickAdmin(admin.ModelAdmin):
-    """For any model. It never counts or sorts a whole table, and shows no drop-down of people or items."""
+    """For any model. It never counts or sorts a whole table."""
 
     paginator = CappedPaginator
     show_full_result_count = False
@@ -36,25 +40,26 @@ class QuickAdmin(admin.ModelAdmin):
     ordering = ["-pk"]
     list_per_page = 50
 
-    def __init__(self, model: Any, admin_site: admin.AdminSite) -> None:
-        super().__init__(model, admin_site)
-        references = [f.name for f in model._meta.fields if f.is_relation and issubclass(f.related_model, Row)]
-        self.raw_id_fields = [*self.raw_id_fields, *references]  # type: ignore[misc]
-
 
 class RowForm(ModelForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for name in ("dataset", "key"):
-            if self.instance.pk and name in self.fields:
+        self.references = {name: field for name, field in self.fields.items() if isinstance(field, ReferenceField)}
+        if self.instance.pk:
+            for name in self.fields.keys() & {"dataset", "key"}:
                 self.fields[name].disabled = True
+            for name in self.references:
+                self.initial[name] = getattr(getattr(self.instance, name), "key", "")
 
     def clean(self) -> dict[str, Any]:
         super().clean()
         dataset = self.cleaned_data.get("dataset")
-        for name, value in list(self.cleaned_data.items()):
-            if isinstance(value, Row) and dataset and (value.dataset != dataset or value.revision > dataset.revision):
-                self.add_error(name, f"{value} is not in the dataset {dataset}.")
+        for name, field in self.references.items():
+            text = self.cleaned_data.pop(name, "")
+            try:
+                self.cleaned_data[name] = field.find(dataset, text) if dataset and text else None
+            except ValidationError as error:
+                self.add_error(name, error)
         table = next(table for table in tables().values() if isinstance(self.instance, table.model))
         first, second = (self.cleaned_data.get(name) for name in table.key) if table.links_people else (None, None)
         if first and first == second:
@@ -65,13 +70,19 @@ class RowForm(ModelForm):
 class RowAdmin(QuickAdmin):
     """For a dataset's tables. Edits go through `changing`.
 
-    In `search_fields`, a reference finds the person or item with exactly that id, and a field of the row's key must
-    match exactly too: both use the indexes. Any other field is searched for the words, by a scan.
+    In `search_fields`, a reference finds the people or items with exactly that id or with the words in their name, and
+    a field of the row's key must match exactly: both use this table's indexes. Any other field is searched by a scan.
     """
 
     form = RowForm
     list_filter = ["dataset"]
     list_select_related = ()  # a join might lead the planner away from the index
+    search_help_text = "An exact id, or part of a name."
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.is_relation and issubclass(db_field.related_model, Row):
+            return ReferenceField(db_field.related_model, required=not db_field.blank)
+        return super().formfield_for_dbfield(db_field, request, **kwargs)
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         return [field.attname for field in key_fields(self.model)]
@@ -96,8 +107,9 @@ class RowAdmin(QuickAdmin):
         datasets = list(Dataset.objects.values_list("pk", flat=True))
         for field in map(self.opts.get_field, self.search_fields):
             if field.is_relation:
-                for named in field.related_model.objects.filter(dataset__in=datasets, key=term):  # type: ignore[union-attr]
-                    yield Q(dataset=named.dataset_id, **{field.name: named})
+                catalogue = field.related_model.objects.filter(dataset__in=datasets)  # type: ignore[union-attr]
+                for named in (catalogue.filter(key=term), matching(catalogue, term, "name")):
+                    yield Q(dataset__in=datasets, **{f"{field.name}__in": list(named.only("pk")[:NAMESAKES])})
             elif field in key_fields(self.model):
                 yield Q(dataset__in=datasets, **{field.name: term})
             else:

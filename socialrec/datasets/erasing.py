@@ -7,10 +7,13 @@ from django.db import models
 from django.db.models import Q
 from django.dispatch import Signal
 
+from socialrec.datasets.admin_log import refresh_log
 from socialrec.datasets.documents import IDS_PER_QUERY, INTERACTION_PREFIX, written_interactions
+from socialrec.datasets.forgetting import Traces, forget_in_imports
 from socialrec.datasets.locks import write_lock
 from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row
 from socialrec.datasets.revisions import set_state, sweep
+from socialrec.datasets.tables import tables
 from socialrec.datasets.uploads import delete_uploads
 from socialrec.datasets.writing import changing
 
@@ -49,6 +52,9 @@ def erase_person(dataset: Dataset, person: Person) -> None:
         for keys in _slices(list(repeats)):
             interactions.filter(key__in=keys).update(text="")
         _delete_with_references(dataset, person)
+        telling = [text for text in [*posts.values(), *sent.values()] if len(text) >= TELLING_CHARACTERS]
+        forget_in_imports(dataset, Traces(person, telling))
+        _forget_in_admin()
 
 
 def delete_item(dataset: Dataset, item: Item) -> None:
@@ -69,6 +75,11 @@ def delete_dataset(dataset: Dataset) -> None:
         sweep(dataset)
         delete_uploads(dataset)
         dataset.delete()
+        _forget_in_admin()
+
+
+def _forget_in_admin() -> None:
+    refresh_log({table.model for table in tables().values()} | {field.model for field in references_to(Person)})
 
 
 def _repeating(dataset: Dataset, posts: dict[str, str]) -> dict[str, str]:

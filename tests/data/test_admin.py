@@ -1,9 +1,12 @@
 import pytest
 from django.apps import apps
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from socialrec.datasets.models import Dataset, Friendship, Person, Rating
+from labeling.models import TieScore
+from socialrec.datasets.erasing import delete_dataset, erase_person
+from socialrec.datasets.models import Dataset, Field, Friendship, Item, Person, Rating
 
 
 @pytest.fixture
@@ -12,7 +15,7 @@ def root(signed_in):
 
 
 def admin_url(model, page, *args):
-    return reverse(f"admin:datasets_{model._meta.model_name}_{page}", args=args)
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_{page}", args=args)
 
 
 def test_every_model_can_be_listed_searched_filtered_and_opened(town, add_rows, root):
@@ -31,8 +34,8 @@ def test_search_finds_rows_by_the_id_of_either_side(make_dataset, root):
 
 def test_edits_raise_the_revision_and_keep_the_counts(make_dataset, root, stored, assert_counts_are_true):
     dataset = make_dataset(ratings={"user": ["a", "b", "c"], "item": "x"})
-    a, b, c = Person.objects.order_by("key")
-    root.post(admin_url(Friendship, "add"), {"dataset": dataset.pk, "user": b.pk, "friend": a.pk})
+    a, _, c = Person.objects.order_by("key")
+    root.post(admin_url(Friendship, "add"), {"dataset": dataset.pk, "user": "b", "friend": "a"})
     root.post(admin_url(Person, "delete", c.pk), {"post": "yes"})
     chosen = {"action": "delete_selected", "_selected_action": Rating.objects.get(user=a).pk, "post": "yes"}
     root.post(admin_url(Rating, "changelist"), chosen)
@@ -44,10 +47,96 @@ def test_edits_raise_the_revision_and_keep_the_counts(make_dataset, root, stored
 def test_a_row_cannot_repeat_another_or_reach_into_another_dataset(make_dataset, root):
     dataset = make_dataset(friendships={"user": ["a"], "friend": ["b"]})
     make_dataset("other", users={"id": ["c"]})
-    a, b, c = Person.objects.order_by("key")
-    for user, friend in [(b, a), (a, c), (a, a)]:
-        response = root.post(
-            admin_url(Friendship, "add"), {"dataset": dataset.pk, "user": user.pk, "friend": friend.pk}
-        )
+    for user, friend in ["ba", "ac", "aa"]:
+        response = root.post(admin_url(Friendship, "add"), {"dataset": dataset.pk, "user": user, "friend": friend})
         assert response.context["errors"]
     assert Friendship.objects.count() == 1
+
+
+PEOPLE = {"id": ["2", "1", "z", "t1", "t2"], "name": ["Ann", "Bo", "Zelda Quist", "Twin", "Twin"]}
+
+
+def test_people_and_items_are_entered_by_their_own_ids_and_names(make_dataset, root, stored):
+    make_dataset("other", users={"id": ["1"], "name": ["Zelda Quist"]})
+    dataset = make_dataset(users=PEOPLE, items={"id": ["x"], "name": ["Dune"]})
+
+    def add(user, item):
+        return root.post(admin_url(Rating, "add"), {"dataset": dataset.pk, "user": user, "item": item})
+
+    add("1", "Dune")
+    add("Zelda Quist", "x")
+    assert stored("ratings", "user item") == [("1", "x"), ("z", "x")]
+    assert "Several" in add("Twin", "x").text
+    assert "no item" in add("2", str(Item.objects.get().pk)).text
+    form = root.get(admin_url(Rating, "change", Rating.objects.last().pk)).context["adminform"].form
+    assert (form["user"].value(), form["item"].value()) == ("z", "x")
+
+
+def test_an_owner_can_be_set_and_cleared(make_dataset, root, stored):
+    make_dataset(users=PEOPLE, items={"id": ["x"]})
+    for typed, owner in [("Ann", "2"), ("", None)]:
+        root.post(admin_url(Item, "change", Item.objects.get().pk), {"owner": typed})
+        assert stored("items", "owner") == [(owner,)]
+
+
+@pytest.mark.parametrize(("term", "found"), [("zelda", 1), ("dun", 2), ("Twin", 0)])
+def test_rows_are_searched_by_the_names_of_their_people_and_items(make_dataset, root, term, found):
+    make_dataset(users=PEOPLE, items={"id": ["x"], "name": ["Dune"]}, ratings={"user": ["z", "1"], "item": "x"})
+    assert root.get(admin_url(Rating, "changelist"), {"q": term}).context["cl"].result_count == found
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [("", {}), ("null", {}), ('{"Home Town": " York ", "age": 31, "pet": ""}', {"home_town": "York", "age": "31"})],
+)
+def test_a_profile_is_stored_as_an_import_would_store_it(make_dataset, root, typed, kept):
+    make_dataset(users={"id": ["a"], "city": ["Leeds"]})
+    root.post(admin_url(Person, "change", Person.objects.get().pk), {"profile": typed})
+    assert Person.objects.get().profile == kept
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *['["a"]', '"a"', "3", "{", '{"a": {"b": 1}}', '{"a": NaN}', '{"": "a"}', '{"Name": "a"}'],
+        *['{"a": "1", "A": "2"}', r'{"a": "\u0000"}', r'{"a": "\ud800"}'],
+    ],
+)
+def test_a_profile_that_no_file_could_hold_is_refused(make_dataset, root, typed):
+    make_dataset(users={"id": ["a"], "city": ["Leeds"]})
+    page = root.post(admin_url(Person, "change", Person.objects.get().pk), {"profile": typed})
+    assert Person.objects.get().profile == {"city": "Leeds"}
+    assert list(page.context["adminform"].form.errors) == ["profile"]
+
+
+@pytest.mark.parametrize("through", ["admin", "admin's list", "elsewhere", "dataset"])
+def test_an_erased_name_leaves_the_recent_actions(make_dataset, root, through):
+    scores = {"user": "z", "friend": ["1", "2", "t1"], "score": 3}
+    dataset, other = make_dataset(users=PEOPLE, tie_scores=scores), make_dataset("other")
+    zelda, (edited, deleted, handed_over) = Person.objects.get(key="z"), TieScore.objects.order_by("pk")
+    root.post(admin_url(Person, "add"), {"dataset": other.pk, "key": "k", "name": "Kept", "profile": "{}"})
+    root.post(admin_url(Person, "change", zelda.pk), {"name": "Zelda Q.", "profile": "{}"})
+    for score in (edited, handed_over):
+        root.post(admin_url(TieScore, "change", score.pk), {"user": "z", "friend": score.friend.key, "score": 4})
+    root.post(admin_url(TieScore, "change", handed_over.pk), {"user": "t2", "friend": "t1", "score": 4})
+    root.post(admin_url(TieScore, "delete", deleted.pk), {"post": "yes"})
+    assert LogEntry.objects.filter(object_repr__contains="Zelda").count() == 4
+    chosen = {"action": "delete_selected", "_selected_action": zelda.pk, "post": "yes"}
+    {
+        "admin": lambda: root.post(admin_url(Person, "delete", zelda.pk), {"post": "yes"}, follow=True),
+        "admin's list": lambda: root.post(admin_url(Person, "changelist"), chosen, follow=True),
+        "elsewhere": lambda: erase_person(dataset, zelda),
+        "dataset": lambda: delete_dataset(dataset),
+    }[through]()
+    assert "Zelda" not in str(list(LogEntry.objects.values()))
+    assert "Kept" in root.get(reverse("admin:index")).text
+
+
+def test_a_change_of_fields_says_which_votes_it_retires(make_dataset, root):
+    dataset = make_dataset(
+        field_votes={"document": "p", "voter": "kim", "field": ["diet", "pets"], "region": "positive"}
+    )
+    added = root.post(admin_url(Field, "add"), {"dataset": dataset.pk, "name": "pets"}, follow=True)
+    assert "votes on “diet”" in added.text
+    deleted = root.post(admin_url(Field, "delete", Field.objects.get().pk), {"post": "yes"}, follow=True)
+    assert "votes on “pets”" in deleted.text
