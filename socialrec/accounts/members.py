@@ -1,11 +1,12 @@
 """Changing who belongs to a dataset, for its page and its endpoints alike."""
 
+from axes.utils import reset as lift_lockout
 from django.contrib.auth.models import User
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
 from socialrec.accounts.models import Membership, Role, Token
-from socialrec.accounts.roles import grant, set_new_password
+from socialrec.accounts.roles import set_new_password
 from socialrec.datasets.models import Dataset
 
 
@@ -27,7 +28,12 @@ def set_member(dataset: Dataset, by: User, username: str, role: Role, create: bo
         raise ValidationError({"username": "There is no such account. Check the spelling, or create it."})
     if role != Role.MANAGER:
         _keep_a_manager(account, by)
-    grant(account, dataset, role)
+    Membership.objects.update_or_create(
+        account=account,
+        dataset=dataset,
+        defaults={"role": role},
+        create_defaults={"role": role, "brought_in": not create},
+    )
     return password
 
 
@@ -37,6 +43,31 @@ def remove_member(membership: Membership, by: User) -> None:
     _keep_a_manager(membership.account, by)
     Token.objects.filter(account=membership.account, dataset=membership.dataset).delete()
     membership.delete()
+
+
+def may_reset_password(account: User, by: User) -> bool:
+    """Whoever resets a password can sign in with it, so the account must open nothing that they do not manage.
+
+    Nor is it enough to have added the account: a manager can add anyone's, and it may be given more access later.
+    """
+    if account == by or account.is_superuser or account.is_staff:
+        return False
+    if account.groups.exists() or account.user_permissions.exists():
+        return False
+    if by.is_superuser:
+        return True
+    managed = by.memberships.filter(role=Role.MANAGER).values("dataset")
+    if account.memberships.exclude(dataset__in=managed).exists():
+        return False
+    return account.memberships.filter(brought_in=False).exists()
+
+
+def reset_password(account: User, by: User) -> str:
+    """Returns the new password. The account's sessions end with the old one; its tokens stay."""
+    if not may_reset_password(account, by):
+        raise PermissionDenied("Only an administrator can reset this account’s password, in the admin.")
+    lift_lockout(username=account.username)
+    return set_new_password(account)
 
 
 def _keep_a_manager(account: User, by: User) -> None:

@@ -22,6 +22,9 @@ class Membership(models.Model):
     account = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=16, choices=Role, default=Role.READER)
+    brought_in = models.BooleanField(
+        default=False, help_text="A manager added an account that already existed, so may not reset its password."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["account", "dataset"], name="one_role_per_dataset")]

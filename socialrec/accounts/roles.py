@@ -1,5 +1,6 @@
 """Looking up and granting access."""
 
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 from django.utils.crypto import get_random_string
@@ -29,9 +30,9 @@ def grant(account: User, dataset: Dataset, role: Role) -> None:
     Membership.objects.update_or_create(account=account, dataset=dataset, defaults={"role": role})
 
 
-def set_new_password(account: User) -> str:
+def set_new_password(account: User, salt: str | None = None) -> str:
     """Generate the account's password and return it. It has 78 bits, and no characters that look alike."""
     password = "-".join(get_random_string(4, "abcdefghjkmnpqrstuvwxyz2345679") for _ in range(4))
-    account.set_password(password)
-    account.save()
+    account.password = make_password(password, salt)
+    account.save(update_fields=["password"])
     return password

@@ -11,5 +11,6 @@ urlpatterns = [
     path("account/tokens/<int:token>/revoke/", views.revoke_own_token, name="own-token-revoke"),
     path("datasets/<slug:dataset>/members/", views.members, name="members"),
     path("datasets/<slug:dataset>/members/<int:member>/remove/", views.remove, name="member-remove"),
+    path("datasets/<slug:dataset>/members/<int:member>/password/", views.member_password, name="member-password"),
     path("datasets/<slug:dataset>/tokens/<int:token>/revoke/", views.revoke_token, name="token-revoke"),
 ]

@@ -7,12 +7,14 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.accounts.forms import MemberForm, TokenForm
-from socialrec.accounts.members import remove_member, set_member
+from socialrec.accounts.members import may_reset_password, remove_member, reset_password, set_member
 from socialrec.accounts.models import Token
 from socialrec.datasets.models import Dataset
 from socialrec.paging import page_of
@@ -21,7 +23,7 @@ from socialrec.paging import page_of
 class PasswordChange(SuccessMessageMixin, PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = "/"
-    success_message = "Your password is changed."
+    success_message = _("Your password is changed.")
 
 
 @login_required
@@ -33,7 +35,9 @@ def tokens(request: DatasetRequest) -> HttpResponse:
         secret = Token.issue(request.user, **form.cleaned_data)
         form = TokenForm(request.user)
     own = request.user.tokens.select_related("dataset")
-    return render(request, "accounts/tokens.html", {"form": form, "tokens": own, "secret": secret})
+    first_call = request.build_absolute_uri(reverse("api-datasets"))
+    context = {"form": form, "tokens": own, "secret": secret, "first_call": first_call}
+    return render(request, "accounts/tokens.html", context)
 
 
 @login_required
@@ -69,9 +73,22 @@ def members(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 
 
 @dataset_page(Role.MANAGER)
-@require_POST
+@never_cache
+def member_password(request: DatasetRequest, dataset: Dataset, member: int) -> HttpResponse:
+    """Not offered over the API, where a token for one dataset would gain a sign-in that may open several."""
+    account = get_object_or_404(dataset.memberships, pk=member).account
+    context = {"dataset": dataset, "account": account, "allowed": may_reset_password(account, request.user)}
+    if request.method == "POST":
+        context["new_password"] = reset_password(account, request.user)
+    return render(request, "accounts/reset_password.html", context)
+
+
+@dataset_page(Role.MANAGER)
 def remove(request: DatasetRequest, dataset: Dataset, member: int) -> HttpResponse:
     membership = get_object_or_404(dataset.memberships, pk=member)
+    if request.method != "POST":
+        revoked = dataset.tokens.filter(account=membership.account).count()
+        return render(request, "accounts/remove.html", {"dataset": dataset, "member": membership, "revoked": revoked})
     try:
         remove_member(membership, request.user)
         messages.success(request, f"{membership.account} is no longer a member.")

@@ -4,7 +4,7 @@ from tests.access.rules import ADMINISTRATORS, ANYONE, MANAGERS, READERS, SIGNED
 RULES = {
     **dict.fromkeys(["health", "api-schema", "api-docs", "login", "logout"], ANYONE),
     **dict.fromkeys(["password_change", "tokens", "own-token-revoke"], SIGNED_IN),
-    **dict.fromkeys(["members", "member-remove", "token-revoke", "dataset-settings"], MANAGERS),
+    **dict.fromkeys(["members", "member-remove", "member-password", "token-revoke", "dataset-settings"], MANAGERS),
     **dict.fromkeys(["api-members", "api-member", "api-tokens", "api-token"], MANAGERS),
     **dict.fromkeys(["jobs", "job", "job-cancel", "job-retry"], MANAGERS),
     **dict.fromkeys(["api-jobs", "api-job", "api-job-cancel", "api-job-retry"], MANAGERS),

@@ -8,12 +8,19 @@ from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 
 
-def test_the_demo_serves_a_scored_community_and_a_second_start_reuses_it(start):
+def test_the_demo_serves_a_scored_community_and_later_starts_keep_it_and_a_chosen_password(start):
     for _ in range(2):
         demo = start("demo", "--port", 0, "--processes", 1, "--no-worker")
         assert demo.url.startswith("http://127.0.0.1:")
         assert User.objects.get(username="demo").check_password(demo.wait_for_output(r"Password +(\S+)")[1])
         demo.stop()
+    account = User.objects.get(username="demo")
+    account.set_password("a long way round")
+    account.save()
+    demo = start("demo", "--port", 0, "--processes", 1, "--no-worker")
+    shown = demo.wait_for_output(r"Password +(.+)")[1]
+    assert User.objects.get(username="demo").check_password("a long way round")
+    assert "changepassword demo" in shown
     dataset = Dataset.objects.get()
     assert dataset.generated
     assert all(current_run(dataset, task) for task in TASKS)

@@ -3,11 +3,12 @@
 import re
 
 import pytest
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
+from django.test import Client
 from django.urls import reverse
 from rest_framework.test import APIClient
 
-from socialrec.accounts.access import Role, role_of
+from socialrec.accounts.access import Role, grant, role_of
 from socialrec.accounts.models import Token
 
 
@@ -55,6 +56,51 @@ def test_removing_a_member_revokes_their_tokens_for_that_dataset_alone(api, make
     Token.issue(reader, make_dataset("other"))
     assert api(manager, club).delete(at("api-member", club.memberships.get(account=reader).pk)).status_code == 204
     assert [token.dataset.name for token in reader.tokens.all()] == ["other"]
+
+
+def test_a_removal_is_confirmed_first(signed_in, club, manager, reader):
+    Token.issue(reader, club)
+    client, url = signed_in(manager), at("member-remove", reader.memberships.get().pk)
+    assert f'href="{url}"' in client.get(at("members")).text
+    assert "revokes 1 API token" in client.get(url).text
+    assert role_of(reader, club) == Role.READER
+    client.post(url)
+    assert role_of(reader, club) is None
+
+
+def reset(client, account):
+    return client.post(at("member-password", account.memberships.get(dataset__name="club").pk))
+
+
+def test_a_manager_resets_a_password_which_ends_sessions_and_a_lockout(signed_in, make_dataset, club, manager, reader):
+    make_dataset("other")
+    before = signed_in(reader)
+    for _ in range(5):
+        Client().post(reverse("login"), {"username": "reader", "password": "forgotten"})
+    page = reset(signed_in(manager), reader)
+    password = re.search(r'id="password"[^>]*>(.+?)<', page.text)[1]
+    assert "no-store" in page["Cache-Control"]
+    assert Client().post(reverse("login"), {"username": "reader", "password": password}).status_code == 302
+    assert before.get("/").url.startswith(reverse("login"))
+
+
+@pytest.mark.parametrize("whose", ["superuser", "staff", "permitted", "member elsewhere", "stranger", "own"])
+def test_a_reset_is_no_way_to_take_over_an_account(signed_in, make_dataset, club, manager, outsider, whose):
+    client, account = signed_in(manager), manager if whose == "own" else outsider
+    if whose == "stranger":
+        for role in ("reader", "labeler"):
+            client.post(at("members"), {"username": "outsider", "role": role})
+    else:
+        grant(outsider, club, Role.READER)
+    User.objects.filter(pk=outsider.pk).update(is_superuser=whose == "superuser", is_staff=whose == "staff")
+    if whose == "permitted":
+        outsider.user_permissions.add(Permission.objects.first())
+    if whose == "member elsewhere":
+        other = make_dataset("other")
+        grant(manager, other, Role.READER)
+        grant(outsider, other, Role.LABELER)
+    assert reset(client, account).status_code == 403
+    assert User.objects.get(pk=account.pk).password == account.password
 
 
 def test_a_token_made_on_the_page_works_until_it_is_revoked(signed_in, club, reader):

@@ -1,18 +1,24 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.contrib.auth.hashers import get_hasher
+from django.contrib.auth.models import User
 from django.core.management.base import BaseCommand, CommandError
 
 from labeling import campaigns
 from labeling.models import Campaign
 from scoring.methods.registry import TASKS
 from scoring.runs import SCORE_TASK, current_run, scoring_title, update_params
+from socialrec.accounts.models import Role
+from socialrec.accounts.roles import grant, role_of, set_new_password
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.writing import import_frames
 from socialrec.jobs.waiting import run_and_wait
-from socialrec.serving.server import add_serving_arguments, free_address, serve_with_new_account
+from socialrec.serving.server import add_serving_arguments, free_address, serve
 
 NAME = "demo"
+# Starts the salt of each password that the demo makes. Any change of password draws a new salt, without it.
+OWN_SALT = "demo-"
 
 
 class Command(BaseCommand):
@@ -37,4 +43,21 @@ class Command(BaseCommand):
             campaigns.start(Campaign(dataset=dataset, name="What are people talking about?"), manager=None)
         if not all(current_run(dataset, name) or task.needs(dataset.counts) for name, task in TASKS.items()):
             run_and_wait(SCORE_TASK, dataset, scoring_title(None), {"task": None, "method": None})
-        serve_with_new_account(NAME, dataset, options)
+        free_address(
+            options["host"], options["port"]
+        )  # Again, before a password is lost to a server that cannot start.
+        serve(options, _sign_in(dataset))
+
+
+def _sign_in(dataset: Dataset) -> str:
+    """How to sign in. Only a hash is stored, so a password that the demo made is made anew at each start."""
+    account, is_new = User.objects.get_or_create(username=NAME, defaults={"is_superuser": True, "is_staff": True})
+    if is_new:
+        grant(account, dataset, Role.MANAGER)
+    if is_new or f"${OWN_SALT}" in account.password:
+        password = set_new_password(account, OWN_SALT + get_hasher().salt())
+    elif role_of(account, dataset) == Role.MANAGER:
+        password = f"as before (`socialrec changepassword {NAME}` sets another)"
+    else:
+        return ""  # The name is somebody else's, such as a voter's.
+    return f"  Username  {NAME}\n  Password  {password}"
