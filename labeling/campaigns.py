@@ -12,6 +12,7 @@ from django.http import Http404
 from django.utils.translation import gettext as _
 
 from labeling.models import MOST_DOCUMENTS, Ballot, Campaign, Entry, FieldVote, Voter, new_token
+from labeling.skips import skipped_documents
 from socialrec.accounts.models import Role
 from socialrec.accounts.roles import grant, role_of
 from socialrec.datasets.documents import document_ids
@@ -78,11 +79,12 @@ def renew_invite(campaign: Campaign) -> None:
 
 
 def visible_campaigns(dataset: Dataset, account: User, role: Role) -> QuerySet[Campaign]:
-    """All for a manager, and for a labeler those that they have joined; each with the ballots `cast` so far."""
+    """All for a manager, and for a labeler those that they have joined; each with its progress."""
     campaigns = Campaign.objects.filter(dataset=dataset).select_related("dataset")
     if role != Role.MANAGER:
         campaigns = campaigns.filter(pk__in=Voter.objects.filter(account=account).values("campaign"))
-    return campaigns.annotate(cast=Sum("voters__voted", default=0)).order_by("-pk")
+    progress = {"cast": Sum("voters__voted", default=0), "skipped_documents": skipped_documents()}
+    return campaigns.annotate(**progress).order_by("-pk")
 
 
 def voter_in(dataset: Dataset, campaign: int, account: User, role: Role) -> Voter:
@@ -101,9 +103,10 @@ def join(campaign: Campaign, account: User) -> Voter:
     role = role_of(account, campaign.dataset)
     if role == Role.READER:
         raise PermissionDenied(_("Your account can read the model’s answers, so its votes would not be blind."))
+    # The role covers the whole dataset, so granting it here would open their earlier campaigns too.
+    if role is None and Voter.objects.filter(campaign__dataset=campaign.dataset, account=account).exists():
+        raise PermissionDenied(_("A manager has removed you from this dataset. Ask them to add you again."))
     if voter := campaign.voters.filter(account=account).first():
-        if role is None:
-            raise PermissionDenied(_("A manager has removed you from this campaign. Ask them to add you again."))
         return voter
     if role != Role.MANAGER and campaign.voters.count() >= MOST_VOTERS:
         raise PermissionDenied(_("This campaign has all the voters that it can take."))

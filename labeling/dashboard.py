@@ -107,6 +107,14 @@ def labels_from(dataset: Dataset, questions: "pd.DataFrame", rank: int, limit: i
     return _with_texts(dataset, rest.head(limit)), int(rest.index[limit]) if len(rest) > limit else None
 
 
+def label_of(dataset: Dataset, document: str, field: str) -> Label | None:
+    """None if it has no votes."""
+    from labeling import consensus
+
+    votes = consensus.counted_votes(dataset, FieldVote.objects.of(dataset).filter(document=document, field=field))
+    return next(iter(_with_texts(dataset, consensus.tally(votes))), None)
+
+
 def _reached(campaign: Campaign) -> "pd.Series":
     """Its documents that have votes. Starting from those, since a queue may hold a million that nobody has reached."""
     from socialrec.datasets.bulk import read_frame

@@ -7,8 +7,9 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 
 from labeling.models import Pass, TieScore
-from socialrec.datasets.models import Block, Dataset, Follow, Friendship, Interaction, Person
+from socialrec.datasets.models import FRIENDLY, Block, Dataset, Follow, Friendship, Interaction, Person
 from socialrec.datasets.revisions import note_rows
+from socialrec.search import fold, words_of
 
 
 @dataclass(frozen=True)
@@ -28,28 +29,46 @@ class Friend:
         return (self.name or self.id).casefold(), self.id
 
     def matches(self, words: str) -> bool:
-        return all(word in f"{self.name} {self.id}".casefold() for word in words.casefold().split())
+        folded = fold(f"{self.name} {self.id}")
+        return all(word in folded for word in words_of(words))
 
 
 def friends_of(dataset: Dataset, person: Person) -> QuerySet[Person]:
-    """Their friendships and follows or, with none, those they interacted with; but nobody blocked or inactive."""
+    """Their friendships and follows or, with none, those they interacted with.
 
-    def others(model: type[Friendship | Follow | Interaction | Block], own: str, other: str) -> QuerySet:
-        return model.objects.of(dataset).filter(**{own: person}).values(other)
+    But nobody who is blocked or inactive, or to whom their link has a negative weight.
+    """
 
-    linked = others(Friendship, "user", "friend").union(
-        others(Friendship, "friend", "user"), others(Follow, "user", "friend"), all=True
-    )
+    def others(model: type[Friendship | Follow | Interaction | Block], own: str, other: str, *only: Q) -> QuerySet:
+        return model.objects.of(dataset).filter(*only, **{own: person}).values(other)
+
+    def links(sign: Q) -> QuerySet:
+        return others(Friendship, "user", "friend", sign).union(
+            others(Friendship, "friend", "user", sign), others(Follow, "user", "friend", sign), all=True
+        )
+
+    linked = links(FRIENDLY)
     if not linked.exists():
-        linked = others(Interaction, "user", "to_user").union(others(Interaction, "to_user", "user"), all=True)
+        interacted = others(Interaction, "user", "to_user").union(others(Interaction, "to_user", "user"), all=True)
+        linked = Person.objects.filter(pk__in=interacted).exclude(pk__in=links(~FRIENDLY)).values("pk")
     blocked = others(Block, "user", "other").union(others(Block, "other", "user"), all=True)
     return Person.objects.filter(pk__in=linked, active=True).exclude(Q(pk__in=blocked) | Q(pk=person.pk))
 
 
 def roster(dataset: Dataset, person: Person) -> list[Friend]:
+    return _with_answers(dataset, person, friends_of(dataset, person))
+
+
+def former_friends(dataset: Dataset, person: Person) -> list[Friend]:
+    """Those whom they scored and who have left their list since. These scores are stored like any other."""
+    scored = Person.objects.filter(pk__in=TieScore.objects.of(dataset).filter(user=person).values("friend"))
+    return _with_answers(dataset, person, scored.exclude(pk__in=friends_of(dataset, person)))
+
+
+def _with_answers(dataset: Dataset, person: Person, friends: QuerySet[Person]) -> list[Friend]:
     scores = dict(TieScore.objects.of(dataset).filter(user=person).values_list("friend", "score"))
     passed = set(Pass.objects.filter(user=person).values_list("friend", flat=True)) - set(scores)
-    people = friends_of(dataset, person).values_list("pk", "key", "name")
+    people = friends.values_list("pk", "key", "name")
     return sorted((Friend(key, name, scores.get(pk), pk in passed) for pk, key, name in people), key=lambda f: f.place)
 
 

@@ -7,7 +7,6 @@ from datetime import timedelta
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
@@ -41,7 +40,7 @@ class Address:
 
 
 def address_of(request: HttpRequest, path: str) -> Address:
-    return Address(settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path))
+    return Address(request.build_absolute_uri(path))
 
 
 def invite_address(request: HttpRequest, campaign: Campaign) -> Address:

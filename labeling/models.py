@@ -154,7 +154,9 @@ class Ballot(models.Model):
     changed = models.DateTimeField(default=timezone.now, help_text="When it entered this state.")
     seconds = models.FloatField(null=True, blank=True, help_text="From being shown to being cast.")
     regions = models.JSONField(default=dict, blank=True, help_text="Field to region, as last answered.")
+    text_digest = models.CharField(max_length=32, blank=True, help_text="MD5 of the text that was answered.")
     replaced = models.JSONField(default=list, blank=True, help_text="The voter's earlier votes, which undo restores.")
+    earlier = models.JSONField(default=list, blank=True, help_text="Its answer before each change, the oldest first.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["entry", "voter"], name="labeling_ballot_key")]

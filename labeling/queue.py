@@ -6,10 +6,10 @@ campaign's row lock, so no two voters can take the last seat.
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.db import transaction
-from django.db.models import Exists, F, OuterRef, Q, Subquery
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -38,21 +38,27 @@ def take(voter: Voter) -> tuple[Ballot, Document] | None:
     return None
 
 
-def cast(voter: Voter, entry: int, regions: Mapping[str, str], text_digest: str) -> None:
-    """Store a vote on each field. Sent again, it takes the place of the first and still counts once."""
+def cast(voter: Voter, entry: int, regions: Mapping[str, str], text_digest: str, changes: int | None = None) -> None:
+    """Store a vote on each field. Sent again, it takes the place of the first and still counts once.
+
+    `changes` is how often the ballot had been changed when it was opened again. It tells an answer that the voter
+    confirmed, which is a step to undo, from one that was merely sent twice.
+    """
     dataset = voter.campaign.dataset
     with _turn_of(voter):
         ballot = _seated(voter, entry)
         document = ballot.entry.document
         votes.require_unchanged(dataset, document, text_digest, set(regions) == set(field_names(dataset)))
         if ballot.state == CAST:
+            if (ballot.regions, ballot.text_digest) != (regions, text_digest) or changes == len(ballot.earlier):
+                _remember(ballot)
             _take_back(voter, ballot)
         else:
             _count(voter, 1)
         if ballot.pk and ballot.state == HELD:  # of any other, nobody knows when it was shown
             ballot.seconds = (timezone.now() - ballot.changed).total_seconds()
         ballot.replaced = votes.store(dataset, document, voter.name, votes.answers(regions, text_digest))
-        ballot.regions = dict(regions)
+        ballot.regions, ballot.text_digest = dict(regions), text_digest
         _enter(ballot, CAST)
 
 
@@ -66,16 +72,35 @@ def skip(voter: Voter, entry: int) -> None:
             voter.ballots.get_or_create(entry=released, defaults={"state": SKIPPED})
 
 
-def undo(voter: Voter, entry: int) -> None:
-    """Take back a vote or a skip, and hold the document again."""
+def withdraw(voter: Voter, entry: int) -> None:
+    """Turn a cast ballot into a skip. `skip` does not, so that one from an outdated page cannot cost a vote."""
     with _turn_of(voter):
-        if not voter.ballots.filter(entry=entry).exists():
+        if ballot := voter.ballots.filter(entry=entry, state=CAST).select_related("entry").first():
+            _remember(ballot)
+            _take_back(voter, ballot)
+            _count(voter, -1)
+            _enter(ballot, SKIPPED)
+            _free_seat(ballot.entry)
+
+
+def undo(voter: Voter, entry: int, changes: int | None = None) -> None:
+    """Take back the last step on a ballot. A change gives way to the answer before it; else the document is held again.
+
+    With `changes`, how often the ballot has been changed, an undo that is sent twice goes back only one step.
+    """
+    with _turn_of(voter):
+        earlier = voter.ballots.filter(entry=entry).values_list("earlier", flat=True).first()
+        if earlier is None or changes not in (None, len(earlier)):
             return
         ballot = _seated(voter, entry)
         if ballot.state == CAST:
             _take_back(voter, ballot)
             _count(voter, -1)
-        _enter(ballot, HELD)
+        if earlier:
+            _restore(voter, ballot)
+            _count(voter, 1)
+        else:
+            _enter(ballot, HELD)
 
 
 def others_hold_the_rest(voter: Voter) -> bool:
@@ -128,18 +153,47 @@ def _take_back(voter: Voter, ballot: Ballot) -> None:
     Where their later ballot in another campaign has replaced it, that one stands, and inherits what this one replaced.
     """
     dataset, document, fields = voter.campaign.dataset, ballot.entry.document, set(ballot.regions)
-    campaigns = Campaign.objects.filter(dataset=dataset)
-    theirs = Ballot.objects.filter(
-        entry__in=Entry.objects.filter(campaign__in=campaigns, document=document), voter__name=voter.name, state=CAST
-    )
-    for later in theirs.filter(changed__gt=ballot.changed).order_by("changed"):
+    for later in _cast_since(voter, ballot):
         shared = fields & set(later.regions)
-        later.replaced = [answer for answer in later.replaced if answer["field"] not in shared]
-        later.replaced += [answer for answer in ballot.replaced if answer["field"] in shared]
-        later.save(update_fields=["replaced"])
+        _put_beneath(later, ballot.replaced, shared)
         fields -= shared
     votes.withdraw(dataset, document, voter.name, fields)
     votes.store(dataset, document, voter.name, [answer for answer in ballot.replaced if answer["field"] in fields])
+
+
+def _remember(ballot: Ballot) -> None:
+    answer = {"regions": ballot.regions, "text_digest": ballot.text_digest, "changed": ballot.changed.isoformat()}
+    ballot.earlier.append(answer)
+
+
+def _restore(voter: Voter, ballot: Ballot) -> None:
+    """Cast the remembered answer as of its own time: beneath any that the person gave later in another campaign."""
+    before = ballot.earlier.pop()
+    ballot.regions, ballot.text_digest = before["regions"], before["text_digest"]
+    ballot.state, ballot.changed, ballot.replaced = CAST, datetime.fromisoformat(before["changed"]), []
+    answers = votes.answers(ballot.regions, ballot.text_digest)
+    for later in _cast_since(voter, ballot):
+        shared = {answer["field"] for answer in answers} & set(later.regions)
+        ballot.replaced += [answer for answer in later.replaced if answer["field"] in shared]
+        _put_beneath(later, answers, shared)
+        answers = [answer for answer in answers if answer["field"] not in shared]
+    ballot.replaced += votes.store(voter.campaign.dataset, ballot.entry.document, voter.name, answers)
+    ballot.save()
+
+
+def _cast_since(voter: Voter, ballot: Ballot) -> QuerySet[Ballot]:
+    """The person's later ballots on the same document, in the dataset's other campaigns."""
+    others = Campaign.objects.filter(dataset=voter.campaign.dataset).exclude(pk=voter.campaign_id)
+    entries = Entry.objects.filter(campaign__in=others, document=ballot.entry.document)
+    theirs = Ballot.objects.filter(entry__in=entries, voter__name=voter.name, state=CAST)
+    return theirs.filter(changed__gt=ballot.changed).order_by("changed")
+
+
+def _put_beneath(later: Ballot, answers: list[votes.Answer], fields: set[str]) -> None:
+    """On these fields, make `answers` what an undo of the later ballot restores."""
+    later.replaced = [answer for answer in later.replaced if answer["field"] not in fields]
+    later.replaced += [answer for answer in answers if answer["field"] in fields]
+    later.save(update_fields=["replaced"])
 
 
 def _release_abandoned(voter: Voter) -> None:

@@ -9,20 +9,34 @@ from labeling.models import LARGEST_NUMBER, Region, Voter
 
 
 class StepSerializer(serializers.Serializer):
-    action = serializers.ChoiceField(["cast", "skip", "undo"], default="cast")
+    action = serializers.ChoiceField(
+        ["cast", "skip", "withdraw", "undo"], default="cast", help_text="`withdraw` turns a cast ballot into a skip."
+    )
     entry = serializers.IntegerField(min_value=1, max_value=LARGEST_NUMBER)
     regions = serializers.DictField(
         child=serializers.ChoiceField(Region.choices), default=dict, help_text="To cast: a region for every field."
     )
     text_digest = serializers.CharField(default="", allow_blank=True, help_text="To cast: that of the question.")
+    changes = serializers.IntegerField(
+        default=None,
+        allow_null=True,
+        help_text="That of the question or, to undo, the turn's `last_changes`. A step sent twice then counts once.",
+    )
 
-    def apply(self, voter: Voter) -> None:
-        """Raises `Conflict` if the step cannot be taken."""
+    def apply(self, voter: Voter) -> int | None:
+        """Returns the entry to show again, if any. Raises `Conflict` if the step cannot be taken."""
         step: dict[str, Any] = self.validated_data
-        if step["action"] == "cast":
-            queue.cast(voter, step["entry"], step["regions"], step["text_digest"])
-        else:
-            {"skip": queue.skip, "undo": queue.undo}[step["action"]](voter, step["entry"])
+        match step["action"]:
+            case "cast":
+                queue.cast(voter, step["entry"], step["regions"], step["text_digest"], step["changes"])
+            case "skip":
+                queue.skip(voter, step["entry"])
+            case "withdraw":
+                queue.withdraw(voter, step["entry"])
+            case "undo":
+                queue.undo(voter, step["entry"], step["changes"])
+                return step["entry"]
+        return None
 
 
 class DecisionSerializer(serializers.Serializer):

@@ -4,11 +4,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from django.db.models import Q, QuerySet, Sum
+from django.db.models import Q, Sum
 
 from labeling import queue
 from labeling.digests import digest_of
+from labeling.history import past_ballots
 from labeling.models import LARGEST_NUMBER, Ballot, Region, Voter
+from labeling.skips import open_skips
 from socialrec.api.errors import Conflict
 from socialrec.datasets.documents import Document, field_names, find_document
 
@@ -23,13 +25,16 @@ class Question:
     context: str | None  # the post that a comment answers
     text_digest: str
     regions: dict[str, str]  # for each field, the voter's own last answer; at first, negative
+    changes: int | None  # how often a cast ballot has been changed; None for one that is not cast
 
 
 @dataclass(frozen=True)
 class Turn:
     state: State
     question: Question | None
-    last_entry: int | None  # the latest that they voted on or skipped, for undo
+    last_entry: int | None  # for undo: the one that is being changed, else the latest that they voted on or skipped
+    last_changes: int | None  # how often that one has been changed
+    skipped_entry: int | None  # once nothing else is left, one that they skipped and that still lacks votes
     voted: int
     ballots_cast: int  # by everyone
     ballots_needed: int
@@ -39,9 +44,9 @@ def turn_of(voter: Voter, revisit: int | None = None) -> Turn:
     """Their next document, or the entry of their history that they want to `revisit`."""
     campaign = voter.campaign
     state: State
-    shown = None
+    shown = revisited = _revisited(voter, revisit) if revisit and campaign.open else None
     with suppress(Conflict):  # it is closed
-        shown = (_revisited(voter, revisit) if revisit and campaign.open else None) or queue.take(voter)
+        shown = revisited or queue.take(voter)
     if shown:
         state = "ballot"
     elif not campaign.open:
@@ -51,22 +56,22 @@ def turn_of(voter: Voter, revisit: int | None = None) -> Turn:
     else:
         state = "waiting" if queue.others_hold_the_rest(voter) else "finished"
     ballots = campaign.voters.aggregate(own=Sum("voted", filter=Q(pk=voter.pk)), everyones=Sum("voted"))
+    last = revisited[0] if revisited else past_ballots(voter).first()
+    skipped = open_skips().filter(voter=voter).order_by("changed").values_list("entry", flat=True)
     return Turn(
         state=state,
         question=_question(voter, *shown) if shown else None,
-        last_entry=history(voter).values_list("entry", flat=True).first(),
+        last_entry=last.entry_id if last else None,
+        last_changes=len(last.earlier) if last else None,
+        skipped_entry=skipped.first() if state in ("waiting", "finished") else None,
         voted=ballots["own"],
         ballots_cast=ballots["everyones"],
         ballots_needed=campaign.ballots_needed,
     )
 
 
-def history(voter: Voter) -> QuerySet[Ballot]:
-    return voter.ballots.exclude(state=Ballot.State.HELD).select_related("entry").order_by("-changed")
-
-
 def _revisited(voter: Voter, entry: int) -> tuple[Ballot, Document] | None:
-    ballot = history(voter).filter(entry=min(entry, LARGEST_NUMBER)).first()
+    ballot = past_ballots(voter).filter(entry=min(entry, LARGEST_NUMBER)).first()
     document = find_document(voter.campaign.dataset, ballot.entry.document) if ballot else None
     return (ballot, document) if ballot and document else None
 
@@ -79,4 +84,5 @@ def _question(voter: Voter, ballot: Ballot, document: Document) -> Question:
         context=document.parent.text if document.parent else None,
         text_digest=digest_of(document.text),
         regions={name: ballot.regions.get(name, Region.NEGATIVE.value) for name in field_names(voter.campaign.dataset)},
+        changes=len(ballot.earlier) if ballot.state == Ballot.State.CAST else None,
     )

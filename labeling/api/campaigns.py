@@ -10,6 +10,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from labeling import campaigns, turns
+from labeling.history import Lapse, PastBallot, as_they_stand, past_ballots
 from labeling.links import invite_address
 from labeling.models import Ballot, Campaign, Region, Voter
 from labeling.steps import StepSerializer
@@ -21,6 +22,7 @@ TURN: Any = DataclassSerializer(dataclass=turns.Turn)
 class CampaignSerializer(serializers.ModelSerializer):
     ballots_cast = serializers.IntegerField(source="cast", read_only=True, default=0)
     ballots_needed = serializers.IntegerField(read_only=True)
+    skipped_documents = serializers.IntegerField(read_only=True, default=0, help_text="That still lack votes.")
     invite_url = serializers.SerializerMethodField(help_text="Null for a labeler, and for a read-only token.")
 
     class Meta:
@@ -49,13 +51,13 @@ class StartedCampaignSerializer(CampaignSerializer):
         return instance
 
 
-class BallotSerializer(serializers.ModelSerializer):
-    document = serializers.CharField(source="entry.document")
-    regions = serializers.DictField(child=serializers.ChoiceField(Region.choices))
-
-    class Meta:
-        model = Ballot
-        fields = ["entry", "document", "state", "changed", "regions"]
+class BallotSerializer(serializers.Serializer):
+    entry = serializers.IntegerField()
+    document = serializers.CharField()
+    state = serializers.ChoiceField(Ballot.State.choices)
+    changed = serializers.DateTimeField()
+    regions = serializers.DictField(child=serializers.ChoiceField(Region.choices), help_text="The answers that count.")
+    lapsed = serializers.ChoiceField(Lapse.choices, allow_null=True, help_text="Why the others do not.")
 
 
 class CampaignApi(DatasetApi, generics.GenericAPIView):
@@ -109,15 +111,17 @@ class Ballots(VoterApi, generics.ListAPIView):
     serializer_class = BallotSerializer
 
     def get_queryset(self) -> QuerySet[Ballot]:
-        return turns.history(self.voter())
+        return past_ballots(self.voter())
+
+    def paginate_queryset(self, queryset: Any) -> list[PastBallot]:
+        return as_they_stand(self.voter(), super().paginate_queryset(queryset) or [])
 
     @extend_schema(
-        summary="Cast, skip or undo a ballot, and hold the next document",
+        summary="Cast, skip, withdraw or undo a ballot, and hold the next document",
         request=StepSerializer,
         responses=TURN,
     )
     def post(self, request: Request, **kwargs: Any) -> Response:
         voter, step = self.voter(), StepSerializer(data=request.data)
         step.is_valid(raise_exception=True)
-        step.apply(voter)
-        return Response(turns.turn_of(voter))
+        return Response(turns.turn_of(voter, step.apply(voter)))

@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from labeling import campaigns
+from labeling import campaigns, skips
 from labeling.dashboard import dashboard_of
 from labeling.forms import CampaignForm, GuidelinesForm
 from labeling.links import invite_address
@@ -19,7 +19,8 @@ from socialrec.paging import page_of
 @dataset_page(Role.LABELER)
 def campaign_list(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     page = page_of(campaigns.visible_campaigns(dataset, request.user, request.role), request)
-    return render(request, "labeling/campaigns.html", {"dataset": dataset, "page": page})
+    template = "campaigns" if request.role == Role.MANAGER else "own_campaigns"
+    return render(request, f"labeling/{template}.html", {"dataset": dataset, "page": page})
 
 
 @dataset_page()
@@ -52,7 +53,8 @@ def invite(request: DatasetRequest, dataset: Dataset, campaign: int) -> HttpResp
         campaigns.renew_invite(found)
         messages.success(request, "The old link no longer works. Those who have joined can go on voting.")
         return redirect(request.path)
-    return _page(request, "invite", found, address=invite_address(request, found), voters=found.voters.order_by("name"))
+    voters, present = found.voters.order_by("name"), set(skips.present_voters(found))
+    return _page(request, "invite", found, address=invite_address(request, found), voters=voters, present=present)
 
 
 @dataset_page()
@@ -80,4 +82,5 @@ def _find(request: DatasetRequest, dataset: Dataset, campaign: int) -> Campaign:
 def _page(request: DatasetRequest, template: str, campaign: Campaign, **context: object) -> HttpResponse:
     job = None if campaign.queued else campaigns.queueing_job(campaign)
     context |= {"dataset": campaign.dataset, "campaign": campaign, "job": job}
+    context["voters_lacking"] = skips.voters_lacking(campaign) if campaign.open else 0
     return render(request, f"labeling/{template}.html", context)

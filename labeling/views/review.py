@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from labeling import votes
-from labeling.dashboard import STATUSES, Label, dashboard_of, labels_from, questions_with
+from labeling.dashboard import STATUSES, dashboard_of, label_of, labels_from, questions_with
 from labeling.steps import DecisionSerializer
 from socialrec.accounts.access import DatasetRequest, dataset_page
 from socialrec.api.errors import Conflict
@@ -45,5 +45,5 @@ def decide(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
         votes.decide(dataset, request.user.username, **decision)
     except Conflict as error:
         return render(request, "labeling/decision.html", {"refusal": str(error)})
-    label = decision | {"decided": bool(decision["region"]), "REGIONS": Label.REGIONS}
+    label = label_of(dataset, decision["document"], decision["field"])
     return render(request, "labeling/decision.html", {"dataset": dataset, "label": label})

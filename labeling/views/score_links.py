@@ -1,6 +1,5 @@
 """The pages on which managers hand out links for friend scores, and read the scores."""
 
-from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
@@ -8,7 +7,7 @@ from labeling import friends, links
 from labeling.forms import ScoreLinksForm
 from labeling.models import ScoreLink, TieScore
 from socialrec.accounts.access import DatasetRequest, dataset_page
-from socialrec.datasets.models import Dataset
+from socialrec.datasets.models import Dataset, Person
 from socialrec.paging import page_of
 
 
@@ -19,17 +18,7 @@ def score_links(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
         links.issue_links(dataset, **form.cleaned_data)
         return redirect(request.path)
     page = page_of(ScoreLink.objects.filter(dataset=dataset).select_related("person"), request, size=12)
-    scores = TieScore.objects.of(dataset).filter(user__in=[link.person_id for link in page.rows])
-    scored = dict(scores.values_list("user").annotate(Count("pk")))
-    rows = [
-        (
-            link,
-            links.score_address(request, link),
-            scored.get(link.person_id, 0),
-            friends.friends_of(dataset, link.person).count(),
-        )
-        for link in page.rows
-    ]
+    rows = [(link, links.score_address(request, link), _progress(dataset, link.person)) for link in page.rows]
     context = {"dataset": dataset, "form": form, "page": page, "rows": rows, "address": links.address_of(request, "/")}
     return render(request, "labeling/score_links.html", context)
 
@@ -41,12 +30,19 @@ def score_link(request: DatasetRequest, dataset: Dataset, link: int) -> HttpResp
     if request.method == "POST":
         found.revoke()
         return redirect("score-links", dataset.name)
-    roster = friends.roster(dataset, found.person)
-    answered = sorted((friend for friend in roster if friend.answered), key=lambda friend: -(friend.score or 0))
+    roster, former = friends.roster(dataset, found.person), friends.former_friends(dataset, found.person)
+    answered = [friend for friend in roster if friend.answered]
     context = {
         "link": found,
         "friends": len(roster),
         "answered": len(answered),
-        "page": page_of(answered, request, 100),
+        "former": set(former),
+        "page": page_of(sorted([*answered, *former], key=lambda friend: -(friend.score or 0)), request, 100),
     }
     return render(request, "labeling/score_link.html", {"dataset": dataset, **context})
+
+
+def _progress(dataset: Dataset, person: Person) -> dict[str, int]:
+    scores, listed = TieScore.objects.of(dataset).filter(user=person), friends.friends_of(dataset, person)
+    scored = scores.filter(friend__in=listed).count()
+    return {"friends": listed.count(), "scored": scored, "former": scores.count() - scored}

@@ -11,11 +11,11 @@ from django.views.decorators.cache import never_cache
 
 from labeling import campaigns, turns
 from labeling.forms import NewVoterForm
-from labeling.models import Campaign, Region
+from labeling.history import as_they_stand, past_ballots
+from labeling.models import Ballot, Campaign, Region
 from labeling.steps import StepSerializer
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.api.errors import Conflict
-from socialrec.datasets.documents import find_documents
 from socialrec.datasets.models import Dataset
 from socialrec.paging import page_of
 
@@ -61,10 +61,13 @@ def vote(request: DatasetRequest, dataset: Dataset, campaign: int, revisit: int 
     voter = campaigns.voter_in(dataset, campaign, request.user, request.role)
     refusal = ""
     if request.method == "POST":
+        step = _step_in(request)
         try:
-            _step_in(request).apply(voter)
+            revisit = step.apply(voter)
         except Conflict as error:
             refusal = str(error)
+            being_changed = voter.ballots.filter(entry=step.validated_data["entry"], state=Ballot.State.CAST)
+            revisit = being_changed.values_list("entry", flat=True).first()
     turn = turns.turn_of(voter, revisit)
     regions = turn.question.regions if turn.question else {}
     context = {
@@ -84,20 +87,18 @@ def vote(request: DatasetRequest, dataset: Dataset, campaign: int, revisit: int 
 @dataset_page(Role.LABELER)
 def history(request: DatasetRequest, dataset: Dataset, campaign: int) -> HttpResponse:
     voter = campaigns.voter_in(dataset, campaign, request.user, request.role)
-    page = page_of(turns.history(voter), request)
-    documents = find_documents(dataset, [ballot.entry.document for ballot in page.rows])
+    page = page_of(past_ballots(voter), request)
     rows = [
         {
             "ballot": ballot,
-            "document": documents[ballot.entry.document],
             "marked": [
                 (FIELD_TITLES.get(field, field), Region(region))
                 for field, region in sorted(ballot.regions.items())
                 if region != Region.NEGATIVE
             ],
         }
-        for ballot in page.rows
-        if ballot.entry.document in documents
+        for ballot in as_they_stand(voter, page.rows)
+        if ballot.text is not None
     ]
     context = {"dataset": dataset, "campaign": voter.campaign, "page": page, "rows": rows}
     return render(request, "labeling/history.html", context)

@@ -3,7 +3,9 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.consensus import label_frame
+from labeling.links import issue_links
 from labeling.models import FieldVote, ScoreLink, TieScore
+from socialrec.datasets.models import Person
 from tests.browser import NARROW, assert_accessible
 
 PHONE = {"viewport": NARROW, "has_touch": True, "is_mobile": True, "locale": "zh-CN"}
@@ -186,3 +188,64 @@ def test_the_fields_stay_in_sight_beside_a_long_document(open_page, make_dataset
     page.goto(f"/datasets/town/labeling/{campaign.pk}/vote/")
     expect(page.locator(".field-choice").first).to_be_in_viewport(ratio=1)
     assert_accessible(page)
+
+
+@pytest.mark.parametrize("width", [1280, 1400])
+def test_no_column_of_the_dashboard_is_cut_off(open_page, make_campaign, join, vote, manager, width):
+    campaign = make_campaign(documents=1)
+    for voter in join(campaign, "kim", "a-voter-with-a-long-name"):
+        vote(voter, diet="positive" if voter.name == "kim" else "negative")
+    page = open_page(manager, viewport={"width": width, "height": 900})
+    page.goto(reverse("campaign", args=["town", campaign.pk]))
+    hidden = page.locator(".table-responsive").evaluate_all("all => all.map(it => it.scrollWidth - it.clientWidth)")
+    assert hidden == [0, 0]
+
+
+def test_a_second_click_does_not_withdraw_a_decision(open_page, make_campaign, join, vote, manager):
+    kim, lee = join(make_campaign(documents=1), "kim", "lee")
+    vote(kim, diet="positive")
+    vote(lee)
+    page = open_page(manager)
+    page.goto(reverse("review", args=["town"]))
+    page.get_by_role("button", name="Boundary").click()
+    expect(page.get_by_text("boundary by decision")).to_be_visible()
+    page.wait_for_timeout(500)  # a slow second click, which no guard takes for a repeat
+    with page.expect_response("**/decide/"):
+        page.get_by_role("button", name="Boundary").click()
+    assert FieldVote.objects.get(overrides=True).region == "boundary"
+    page.get_by_role("button", name="Withdraw").dblclick()
+    expect(page.get_by_text("1 negative · tied")).to_be_visible()
+    assert not FieldVote.objects.filter(overrides=True).exists()
+
+
+def test_a_double_press_of_undo_after_a_change_keeps_the_first_answer(voting):
+    page = voting()
+    press(page, ["1", "Enter"], then_voted=1)
+    page.get_by_role("link", name="My history").click()
+    page.get_by_role("link", name="Change").click()
+    page.wait_for_load_state()
+    page.evaluate("() => { performance.now = () => 1000 }")  # however slow the machine, no time passes
+    press(page, ["1", "Enter"], then_voted=1)
+    expect(page.locator("#changing")).to_be_hidden()
+    page.keyboard.press("u")
+    expect(page.locator("#changing")).to_be_visible()
+    press(page, "u", then_voted=1)
+    assert_accessible(page)
+    assert FieldVote.objects.get(field="diet").region == "positive"
+
+
+@pytest.mark.parametrize(("locale", "cause"), [("en", "server cannot be reached"), ("zh-CN", "无法连接服务器")])
+def test_a_score_that_is_not_saved_says_why(open_page, make_dataset, console_errors, locale, cause):
+    dataset = make_dataset(friendships=[{"user": "ann", "friend": "bo"}])
+    [link] = issue_links(dataset, [Person.objects.get(key="ann")], days=1)
+    page = open_page(locale=locale)
+    page.goto(reverse("score-friends", args=[link.token]))
+    page.context.set_offline(True)
+    page.get_by_role("radio", name="3", exact=True).click()
+    expect(page.locator("#failure")).to_contain_text(cause)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
+    page.context.set_offline(False)
+    page.get_by_role("radio", name="3", exact=True).click()
+    expect(page.locator("#failure")).to_be_hidden()
+    assert TieScore.objects.get().score == 3
+    console_errors.clear()

@@ -3,6 +3,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.urls import reverse
 
+from labeling import queue
 from labeling.campaigns import queueing_job
 from labeling.links import Address
 from labeling.models import Campaign, FieldVote, Voter
@@ -191,3 +192,51 @@ def test_a_number_too_large_for_the_database_is_no_server_error(make_campaign, m
     assert client.get(reverse("api-agreement", args=["town"]), {"campaign": huge}).status_code == 404
     assert "Text of p" in client.get(reverse("vote-again", args=["town", campaign.pk, huge])).text
     assert client.post(reverse("vote", args=["town", campaign.pk]), {"entry": huge}).status_code == 400
+
+
+def test_a_removed_voter_does_not_get_back_through_another_invite(make_campaign, join, manager, signed_in):
+    old = make_campaign()
+    [kim] = join(old, "kim")
+    other, client = make_campaign(dataset=old.dataset), signed_in(kim.account)
+    signed_in(manager).post(reverse("member-remove", args=["town", kim.account.memberships.get().pk]))
+    assert "has removed you" in client.post(reverse("join", args=[other.invite])).text
+    assert client.get(reverse("vote", args=["town", old.pk])).status_code == 404
+    signed_in(manager).post(reverse("members", args=["town"]), {"username": "kim", "role": "labeler"})
+    assert client.get(reverse("vote", args=["town", old.pk])).status_code == 200
+
+
+def test_a_skip_that_stalls_a_campaign_is_explained_to_its_voter_and_its_manager(
+    make_campaign, join, vote, manager, signed_in, api
+):
+    campaign = make_campaign(documents=1, votes_per_document=2)
+    kim, lee = join(campaign, "kim", "lee")
+    place, skipped = ["town", campaign.pk], turn_of(kim).question
+    queue.skip(kim, skipped.entry)
+    vote(lee)
+
+    def shown(page, account=manager):
+        return " ".join(signed_in(account).get(reverse(page, args=place)).text.split())
+
+    assert reverse("vote-again", args=[*place, skipped.entry]) in shown("vote", kim.account)
+    assert "1 skipped document" in signed_in(manager).get(reverse("campaigns", args=["town"])).text
+    assert api(manager, campaign.dataset).get(reverse("api-campaign", args=place)).json()["skipped_documents"] == 1
+    for page in ("campaign", "campaign-invite"):
+        assert "Invite 1 more voter" in shown(page)
+    [max_] = join(campaign, "max")
+    assert "more voter" not in shown("campaign")
+    Membership.objects.filter(account=max_.account).delete()
+    assert "Invite 1 more voter" in shown("campaign")
+    queue.cast(kim, skipped.entry, skipped.regions, skipped.text_digest)
+    assert "skipped" not in shown("campaign")
+
+
+def test_a_decided_row_shows_its_new_label(make_campaign, join, vote, manager, signed_in):
+    kim, lee = join(make_campaign(documents=1), "kim", "lee")
+    vote(kim, diet="positive")
+    question = vote(lee)
+    client, url = signed_in(manager), reverse("decide", args=["town"])
+    decision = {"document": "p0", "field": "diet", "text_digest": question.text_digest}
+    assert "1 negative · boundary by decision" in client.post(url, decision | {"region": "boundary"}).text
+    assert "1 negative · tied" in client.post(url, decision | {"region": ""}).text
+    FieldVote.objects.all().delete()
+    assert "no votes left" in client.post(url, decision | {"region": ""}).text

@@ -45,7 +45,7 @@ def test_someone_with_no_links_scores_those_they_interacted_with(dataset):
     assert listed(link_of(dataset, "gus")) == [("ann", None)]
 
 
-@pytest.mark.parametrize(("words", "found"), [("éMI", "a/b"), ("张", "007"), (" 007 ", "007")])
+@pytest.mark.parametrize(("words", "found"), [("éMI", "a/b"), ("emile", "a/b"), ("张", "007"), (" 007 ", "007")])
 def test_search_finds_names_and_ids(dataset, words, found):
     assert listed(link_of(dataset), q=words) == [(found, None)]
 
@@ -133,3 +133,23 @@ def test_erasing_a_person_removes_their_link_and_passes(dataset):
     erase_person(dataset, Person.objects.get(key="ann"))
     assert not ScoreLink.objects.exists()
     assert not Pass.objects.exists()
+
+
+@pytest.mark.parametrize("kind", ["friendships", "follows"])
+def test_a_link_with_a_negative_weight_is_no_friend_to_score(make_dataset, kind):
+    links = {"user": ["ann", "ann", "ann", "eve"], "friend": ["bo", "cy", "dee", "bo"], "weight": [-1, 1, None, -1]}
+    likes = {"user": "eve", "to_user": ["bo", "cy"], "type": "like"}
+    dataset = make_dataset(**{kind: links}, interactions=likes)
+    assert listed(link_of(dataset)) == [("cy", None), ("dee", None)]
+    assert listed(link_of(dataset, "eve")) == [("cy", None)]
+    assert Client().post(link_of(dataset), {"friend": "bo", "score": 5}).status_code == 404
+
+
+def test_a_manager_still_sees_a_score_after_a_block(dataset, add_rows, manager, signed_in):
+    url = link_of(dataset)
+    Client().post(url, {"friend": "a/b", "score": 3})
+    add_rows(dataset, blocks=[{"user": "a/b", "other": "ann"}])
+    page = signed_in(manager).get(reverse("score-link", args=["town", ScoreLink.objects.get().pk]))
+    assert [(friend.id, friend.score) for friend in page.context["page"].rows] == [("a/b", 3)]
+    assert "0 of 1 scored" in signed_in(manager).get(reverse("score-links", args=["town"])).text
+    assert listed(url, show="done") == []

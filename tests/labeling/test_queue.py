@@ -185,6 +185,7 @@ def test_with_campaigns_on_one_document_the_latest_standing_ballot_counts(make_c
     add_rows(dataset, field_votes=[{"document": "p0", "voter": "kim", "field": "diet", "region": "boundary"}])
     kims = [join(make_campaign(dataset=dataset), "kim")[0] for _ in range(3)]
     questions = [vote(kim, diet=region) for kim, region in zip(kims, ["negative", "boundary", "negative"], strict=True)]
+    queue.undo(kims[0], questions[0].entry)
     cast(kims[0], questions[0], diet="positive")
     standing = {"imported": "boundary", 1: "boundary", 2: "negative", 0: "positive"}
     for number in undone:

@@ -3,19 +3,26 @@ import io
 import re
 from pathlib import Path
 
+import pytest
 from babel.messages.extract import DEFAULT_KEYWORDS, extract
 from babel.messages.pofile import read_po
+from django.urls import reverse
+from django.utils.html import strip_tags
 from django.utils.translation.template import templatize
+
+from labeling import campaigns
 
 ROOT = Path(__file__).parents[2]
 CATALOGUE = ROOT / "labeling/locale/zh_Hans/LC_MESSAGES/django.po"
+PACKAGES = ["socialrec", "labeling", "scoring", "recommendations"]
 KEYWORDS = DEFAULT_KEYWORDS | {"gettext_lazy": None, "pgettext_lazy": DEFAULT_KEYWORDS["pgettext"]}
 
 
 def sentences():
-    """All that the labeling code and its screens, with their shared parts, ask to have translated."""
-    templates = [*ROOT.glob("templates/labeling/*"), *ROOT.glob("templates/parts/*"), ROOT / "templates/base.html"]
-    sources = [path.read_text("utf-8") for path in ROOT.glob("labeling/**/*.py")]
+    """All that any code or template asks to have translated."""
+    templates = ROOT.glob("templates/**/*.html")
+    modules = [path for package in PACKAGES for path in ROOT.glob(f"{package}/**/*.py")]
+    sources = [source for path in modules if "django.utils.translation" in (source := path.read_text("utf-8"))]
     sources += [re.sub(r"(?m)^\s+", "", templatize(path.read_text("utf-8"))) for path in templates]
     return {found[1] for source in sources for found in extract("python", io.BytesIO(source.encode()), KEYWORDS)}
 
@@ -28,3 +35,14 @@ def test_every_sentence_is_in_the_compiled_chinese_catalogue():
         found = compiled.pgettext(message.context, message.id) if message.context else compiled.gettext(message.id)
         assert found == message.string
         assert not message.check()
+
+
+@pytest.mark.parametrize("page", ["login", "password_change", "datasets", "campaigns", "members", "vote"])
+def test_a_chinese_voter_meets_no_english(make_campaign, labeler, signed_in, page):
+    campaign = make_campaign(name="话题")
+    arguments = {"campaigns": ["town"], "members": ["town"], "vote": ["town", campaign.pk + 1]}.get(page)
+    campaigns.join(campaign, labeler)
+    html = signed_in(labeler).get(reverse(page, args=arguments), headers={"Accept-Language": "zh-CN"}).text
+    names = {"socialrec", "createsuperuser", "town", "labeler", "English", "API"}
+    assert '<html lang="zh-hans"' in html
+    assert set(re.findall("[A-Za-z]{2,}", strip_tags(html))) <= names
