@@ -2,10 +2,13 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
 
 from scoring.models import Erasure, RankedList, Run, TaskSettings
 from scoring.planning import check_method
 from socialrec.datasets.admin_base import QuickAdmin
+from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.admin import RecordAdmin
 
 
@@ -42,10 +45,24 @@ class RunAdmin(RecordAdmin):
 
 @admin.register(RankedList)
 class RankedListAdmin(RecordAdmin, QuickAdmin):
-    list_display = ["id", "run", "person_id"]
+    list_display = ["id", "run", "person"]
     list_filter = ["run"]
     list_select_related = ["run"]
-    search_fields = ["person_id__exact"]
+    search_fields = ["person_id"]
+    search_help_text = "A person’s id."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[RankedList]:
+        owner = Person.objects.filter(pk=OuterRef("person_id"))
+        return super().get_queryset(request).annotate(person_key=Subquery(owner.values("key")))
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        people = Person.objects.filter(dataset__in=Dataset.objects.all(), key=search_term)
+        return queryset.filter(person_id__in=people.values("pk")) if search_term else queryset, False
+
+    def person(self, ranked: Any) -> str:
+        return ranked.person_key
 
 
 @admin.register(Erasure)

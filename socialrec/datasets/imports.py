@@ -6,11 +6,10 @@ from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
-from django.db import transaction
 
 from socialrec.datasets.choices import Choices
 from socialrec.datasets.models import Dataset
-from socialrec.datasets.uploads import BAD_ROWS, Upload, delete_uploads
+from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
 
@@ -37,20 +36,6 @@ def upload_of(job: Job) -> Upload:
 
 def start_import(upload: Upload, choices: Choices, account: User) -> Job:
     return submit(*job_arguments(upload, choices, [name for name, _ in upload.listing()]), account)
-
-
-def forget_contents(dataset: Dataset, **signal: Any) -> None:
-    """After an erasure. Kept files, examples and quoted cells may hold the person's data, so all of them go."""
-    jobs = import_jobs(dataset)
-    for job in jobs.filter(finished_at__isnull=False):
-        for table in job.result.get("tables", []):
-            table.update(created_examples=[], removed_examples=[])
-        for choices in [job.params["choices"]["every_file"], *job.params["choices"]["by_file"].values()]:
-            choices["friends_of"] = ""
-        result = job.result and job.result | {"faults": []}
-        jobs.filter(pk=job.pk).update(result=result, params=job.params, log="", error=job.error.partition("\n")[0])
-    needed = [upload_of(job) for job in jobs.unfinished()]
-    transaction.on_commit(lambda: delete_uploads(dataset, but=needed))
 
 
 def open_bad_rows(job: Job) -> IO[bytes] | None:

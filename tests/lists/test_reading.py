@@ -110,11 +110,11 @@ def test_many_people_are_read_in_one_call(client):
 
 
 @pytest.mark.parametrize("task", LISTS)
-def test_the_command_line_and_the_api_give_the_same_lists(town, score, api, reader, capfd, task):
+def test_the_command_line_and_the_api_give_the_same_lists(town, score, api, manager, capfd, task):
     score(town, task, QUICK_METHODS[task])
     header, *rows = printed(capfd, "results", "town", task, "--top", "3")
     people = sorted({row[0] for row in rows})
-    answer = api(reader, town).post(f"{BASE}/lists/{LISTS[task][0]}/", {"users": people, "limit": 3}).json()
+    answer = api(manager, town).post(f"{BASE}/lists/{LISTS[task][0]}/", {"users": people, "limit": 3}).json()
     served = [(one["user"], row) for one in answer["results"] for row in one["results"]]
     assert header == ["user", "rank", "candidate", "score"]
     assert len(rows) > 100

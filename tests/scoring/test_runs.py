@@ -308,3 +308,9 @@ def test_a_link_with_a_negative_weight_reaches_no_method(make_dataset):
     links = {"user": "a", "friend": ["b", "c", "d"], "weight": [1, -1, None]}
     data = load(make_dataset(follows=links, friendships=links), {"follows", "friendships"}).data
     assert set(data.users["id"][data.links["friend"]]) == {"a", "b", "d"}
+
+
+def test_the_admin_finds_a_stored_list_by_its_persons_own_id(chatty, score, admin_client):
+    score(chatty, "ties", "count")
+    found = admin_client.get("/admin/scoring/rankedlist/", {"q": "a"}).context["cl"].result_list
+    assert [ranked.person_key for ranked in found] == ["a"]
