@@ -42,7 +42,7 @@ def test_search_ignores_accents_apostrophes_commas_and_order(find, page):
         **dict.fromkeys(["nguyen", "Nguyễn", "김민수"], "6"),
         "ipek lukasz": "7",
         **dict.fromkeys(["ПЕТР", "[a-z]^\\"], "8"),
-        **dict.fromkeys([",", "'", ".*", "jose smith"], ""),
+        **dict.fromkeys([",", "'", ".*", "ass" * 85, "jose smith"], ""),
     }
     assert {query: find(query, page) for query in expected} == expected
 

@@ -6,6 +6,8 @@ from copy import deepcopy
 from datetime import timedelta
 from html import unescape
 from threading import Event
+from urllib.parse import urlencode
+from urllib.request import Request, urlopen
 
 import pytest
 from django.contrib.auth.models import User
@@ -154,6 +156,19 @@ def test_a_post_that_meets_its_first_copy_is_answered_at_once(transactional_db, 
     fields = re.findall(r'type="hidden" name="(.*?)" value="(.*?)"', waiting.text.partition("data-resend")[2])
     assert browser.post(TOKENS, {name: unescape(value) for name, value in fields}).content == first.result().content
     assert Token.objects.count() == 1
+
+
+def test_many_copies_at_once_on_several_web_processes_make_one_token(server, browser, token_form):
+    cookies = browser.cookies.output(attrs=[], header="", sep=";").strip()
+
+    def post(_):
+        with urlopen(Request(server.url + TOKENS, urlencode(token_form).encode(), {"Cookie": cookies})) as answer:
+            return answer.status, answer.read()
+
+    with ThreadPoolExecutor(4) as pool:
+        answers = list(pool.map(post, range(12)))
+    assert Token.objects.count() == 1
+    assert {body for status, body in answers if status != 202} == {post(None)[1]}
 
 
 def test_a_form_whose_web_process_died_can_be_sent_again(browser, token_form):
