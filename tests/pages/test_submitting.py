@@ -85,7 +85,7 @@ def test_signing_in_twice_signs_in(manager, first_answer_arrived):
     form = form_at(client, "/sign-in/", username="manager", password="a long password")
     second = client if first_answer_arrived else twin_of(client)
     client.post("/sign-in/", form)
-    assert second.post("/sign-in/", form, follow=True).context["user"] == manager
+    assert second.post("/sign-in/", form, follow=True).redirect_chain == [("/", 302)]
     assert second.cookies["sessionid"].value == client.cookies["sessionid"].value
     assert second.cookies["sessionid"]["httponly"]
 
