@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from labeling.tables import FIELD_VOTES
@@ -56,9 +57,10 @@ def edit(request: DatasetRequest, dataset: Dataset, field: str | None = None) ->
         else:
             name = form.cleaned_data["name"]
             messages.success(request, f"“{name}” is saved.")
-            return redirect("field", dataset.name, name)
+            return redirect(reverse("field", args=[dataset.name, name]) + _method_query(request))
     votes = votes_by_field(dataset).get(field, 0) if field else 0
-    return render(request, "fields/edit.html", {"dataset": dataset, "form": form, "name": field, "votes": votes})
+    context = {"dataset": dataset, "form": form, "name": field, "votes": votes, "method_query": _method_query(request)}
+    return render(request, "fields/edit.html", context)
 
 
 @dataset_page()
@@ -69,7 +71,7 @@ def remove(request: DatasetRequest, dataset: Dataset, field: str) -> HttpRespons
         messages.error(request, refusal.message)
     else:
         messages.success(request, f"“{field}” is removed.")
-    return redirect("fields", dataset.name)
+    return redirect(reverse("fields", args=[dataset.name]) + _method_query(request))
 
 
 def _change(request: DatasetRequest, dataset: Dataset, change: Callable[[], None]) -> ValidationError | None:
@@ -99,12 +101,24 @@ def _tell_of_votes(request: DatasetRequest, dataset: Dataset, earlier_fields: li
 
 
 def _scoring_context(request: DatasetRequest, dataset: Dataset) -> dict[str, Any]:
-    method = request.GET.get("method")
+    method = _chosen_method(request)
     scored = set(current_runs(dataset).filter(task=TASK.name).values_list("method", flat=True))
     return {
         "dataset": dataset,
-        "run": current_run(dataset, TASK.name, method if method in scored else None),
-        "methods": [entry for entry in TASK.entries if entry.name in scored],
+        "run": current_run(dataset, TASK.name, method or None),
+        "method": method,
+        "method_query": _method_query(request),
+        "methods": [entry for entry in TASK.entries if entry.name in scored | {method}],
         "needs": TASK.needs(dataset.counts),
         "job": scoring_jobs(dataset).unfinished().last(),
     }
+
+
+def _chosen_method(request: DatasetRequest) -> str:
+    return next((name for name in TASK.methods if name == request.GET.get("method")), "")
+
+
+def _method_query(request: DatasetRequest) -> str:
+    """What carries the chosen method on to the next page of the fields."""
+    method = _chosen_method(request)
+    return f"?method={method}" if method else ""

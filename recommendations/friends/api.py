@@ -62,7 +62,7 @@ class Tie(TieApi):
     """The strength both ways, its parts, interactions by type and field, and common friends."""
 
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
-        return why(self.dataset, run, person, self.asked["friend"])
+        return why(self.policy, run, person, self.asked["friend"])
 
 
 @endpoint("People whom a person may know", serializers.PagedQuery, serializers.PeoplePageSerializer)
@@ -97,4 +97,4 @@ class Network(TieApi):
     """Friends stand on rings within the unit circle, the closest innermost."""
 
     def answer(self, run: Run, person: Record) -> dict[str, Any]:
-        return graph(self.dataset, run, person, self.asked["limit"])
+        return graph(self.policy, run, person, self.asked["limit"])

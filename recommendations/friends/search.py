@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from recommendations.friends.links import friends_now
+from recommendations import records
+from recommendations.friends.facts import TieFacts, is_as_scored
 from recommendations.friends.strength import best_first, entries_for
 from recommendations.friends.suggestions import nearby
 from recommendations.friends.wording import tie_reasons
 from recommendations.listing import Listing
-from recommendations.pages.search import matching
 from recommendations.reasons import Names, Reason, reason
 from recommendations.records import Record
 from scoring.packing import Entry
 from socialrec.datasets.models import Person
+from socialrec.search import matching
 
 # If more people match, only those near the searcher are scored, and the rest follow in order of id.
 MOST_SCORED = 1000
@@ -22,7 +23,7 @@ class SearchListing(Listing):
     filter_names = {"q": "Words of a name or an id."}
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
-        self._friends = friends_now(self.dataset, [person.pk for person in people])
+        self._friends = records.friends(self.dataset, [person.pk for person in people])
         found = matching(Person.objects.of(self.dataset), self.filters["q"], "name", "key")
         self._matches = list(found.values_list("pk", flat=True))
         return {}
@@ -38,6 +39,9 @@ class SearchListing(Listing):
         ranked.sort(key=lambda entry: (-entry.score, entry.candidate not in self._friends[person.pk]))
         return chain(ranked, rest)
 
+    def prepare_reasons(self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]]) -> None:
+        self._facts = TieFacts(self.dataset, shown, is_as_scored(self.dataset, self.run))
+
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
         friend = [reason("friend", "A friend.")] if candidate.pk in self._friends[person.pk] else []
-        return friend + tie_reasons(entry.evidence) or [reason("name", "The name matches; no close link was found.")]
+        return friend + tie_reasons(self._facts, person.pk, entry) or [reason("name", "The name or the id matches.")]

@@ -65,6 +65,7 @@ class TieSerializer(serializers.Serializer):
     score_back = serializers.FloatField(help_text="From the friend to the person.")
     parts = TiePartSerializer(many=True)
     interactions = TieInteractionsSerializer(many=True)
+    fields_are_known = serializers.BooleanField(help_text="If not, a null `field` may only be yet to be scored.")
     common_friend_count = serializers.IntegerField()
     common_friends = NamedSerializer(many=True, help_text="Some of those who may be named.")
     run = RunSummarySerializer()
@@ -73,6 +74,7 @@ class TieSerializer(serializers.Serializer):
 class PeoplePageSerializer(serializers.Serializer):
     results = RowSerializer(many=True)
     next = serializers.CharField(allow_null=True)
+    why_empty = serializers.CharField(required=False, help_text="Where the list is empty and the cause is known.")
     run = RunSummarySerializer()
 
 
@@ -109,6 +111,6 @@ class NetworkEdgeSerializer(serializers.Serializer):
 
 class NetworkSerializer(serializers.Serializer):
     nodes = NetworkNodeSerializer(many=True)
-    edges = NetworkEdgeSerializer(many=True, help_text="Each friend's eight busiest ties to the others.")
+    edges = NetworkEdgeSerializer(many=True, help_text="Each friend's eight busiest ties. None with names off.")
     has_more = serializers.BooleanField(help_text="The person has more friends than these.")
     run = RunSummarySerializer()

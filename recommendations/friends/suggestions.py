@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from recommendations import records
-from recommendations.friends.links import CONTACTS, friends_now
+from recommendations.friends.facts import TieFacts, is_as_scored
 from recommendations.friends.strength import best_first, entries_for, shares_of_best
 from recommendations.friends.wording import interaction_reasons
 from recommendations.listing import Listing
@@ -36,7 +36,7 @@ def nearby(dataset: Dataset, run: Run, person: Record, friends: set[int]) -> lis
         for (second, _), step in zip(theirs, steps, strict=True):
             paths[second.candidate][first.candidate] = strength * step / total
 
-    contacts = records.pairs(dataset, [person.pk], *CONTACTS)[person.pk] - friends - {person.pk}
+    contacts = records.in_touch(dataset, [person.pk])[person.pk] - friends
     direct = {entry.candidate: entry for entry in entries_for(run, person.pk, list(contacts))} if contacts else {}
     best = max((entry.score for entry in [*direct.values(), *(entry for entry, _ in closest)]), default=0) or 1
     found = []
@@ -51,15 +51,21 @@ class SuggestionListing(Listing):
     people_evidence = ("via",)
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
-        self._friends = friends_now(self.dataset, [person.pk for person in people])
-        return {}
+        keys = [person.pk for person in people]
+        self._friends = records.friends(self.dataset, keys)
+        return records.distrusted(self.dataset, keys)
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
         return best_first(nearby(self.dataset, self.run, person, self._friends[person.pk]))
 
+    def prepare_reasons(self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]]) -> None:
+        self._facts = TieFacts(self.dataset, shown, is_as_scored(self.dataset, self.run))
+
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
-        reasons = interaction_reasons(entry.evidence)
+        reasons = interaction_reasons(self._facts.exchange(person.pk, entry))
         if paths := entry.evidence["paths"]:
             named = names.people(entry.evidence["via"])
             reasons.append(reason("through_friends", f"Known through {some_of(named, paths, 'friend')}.", named))
-        return reasons or [reason("new_contact", "They have interacted since the last run.")]
+        elif not (entry.evidence.get("sent") or entry.evidence.get("received")):
+            reasons.insert(0, reason("new_contact", "Their interactions came in since the last run."))
+        return reasons

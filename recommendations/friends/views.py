@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 
 from recommendations.friends import feed, graph
+from recommendations.friends.listing import why_no_friends
 from recommendations.friends.search import SearchListing
 from recommendations.friends.suggestions import SuggestionListing
 from recommendations.friends.why import why
@@ -52,8 +53,12 @@ def tie_page(template: str) -> Callable[[Callable[..., Context]], View]:
 
 @tie_page("tie")
 def tie(request: DatasetRequest, dataset: Dataset, run: Run, person: Record, friend: str) -> Context:
-    found = why(dataset, run, person, friend)
-    return {"tie": found, "unnamed": found["common_friend_count"] - len(found["common_friends"])}
+    found = why(request.policy, run, person, friend)
+    return {
+        "tie": found,
+        "unnamed": found["common_friend_count"] - len(found["common_friends"]),
+        "has_fields": any(row["field"] for row in found["interactions"]),
+    }
 
 
 @tie_page("suggestions")
@@ -79,10 +84,11 @@ def posts(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -
 @tie_page("network")
 def network(request: DatasetRequest, dataset: Dataset, run: Run, person: Record) -> Context:
     limit = _chosen(request, "limit", NETWORK_SIZES, graph.USUAL_FRIENDS)
-    drawn = graph.graph(dataset, run, person, limit)
+    drawn = graph.graph(request.policy, run, person, limit)
     for node in drawn["nodes"]:
         node["url"] = reverse("person-tie", args=[dataset.name, person.id, node["id"]], query={"method": run.method})
-    return {"graph": drawn, "limit": limit, "sizes": NETWORK_SIZES}
+    why_empty = "" if drawn["nodes"] else why_no_friends(dataset, person)
+    return {"graph": drawn, "limit": limit, "sizes": NETWORK_SIZES, "why_empty": why_empty}
 
 
 def _chosen(request: DatasetRequest, name: str, choices: Sequence[int], usual: int) -> int:

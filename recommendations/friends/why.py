@@ -6,22 +6,21 @@ from typing import Any
 from django.http import Http404
 
 from recommendations import records
-from recommendations.friends.links import friends_now
+from recommendations.friends.interactions import interactions_between
 from recommendations.friends.strength import entries_for
 from recommendations.friends.wording import SIGNALS
 from recommendations.reasons import Names
 from recommendations.records import Record, Records
 from scoring.models import Run
 from scoring.runs import fitted
-from socialrec.accounts.models import Role
 from socialrec.accounts.policy import Policy
-from socialrec.datasets.models import Dataset
 
 MOST_NAMED = 12
 
 
-def why(dataset: Dataset, run: Run, person: Record, friend_id: str) -> dict[str, Any]:
+def why(policy: Policy, run: Run, person: Record, friend_id: str) -> dict[str, Any]:
     """The strength both ways, the parts of the score, interactions by type and field, and common friends."""
+    dataset = policy.dataset
     friend = records.find_person(dataset, friend_id)
     blocked = records.blocked(dataset, [person.pk])[person.pk]
     if friend is None or not friend.available or friend.pk in blocked | {person.pk}:
@@ -32,8 +31,8 @@ def why(dataset: Dataset, run: Run, person: Record, friend_id: str) -> dict[str,
         "score": there.score,
         "score_back": back.score,
         "parts": _parts(run, there.evidence),
-        "interactions": _interactions(run, person, friend),
-        **_common_friends(dataset, person, friend, blocked),
+        **interactions_between(dataset, run, person.pk, friend.pk),
+        **_common_friends(policy, person, friend, blocked),
     }
 
 
@@ -48,23 +47,10 @@ def _parts(run: Run, levels: Mapping[str, float]) -> list[dict[str, Any]]:
     return sorted(parts, key=lambda part: -part["value"])
 
 
-def _interactions(run: Run, person: Record, friend: Record) -> list[dict[str, Any]]:
-    fit = fitted(run)
-    ends = fit.users.positions([person.pk, friend.pk])
-    if (ends < 0).any():
-        return []
-    sent, received = (fit.method.tally.between(fit.method.network.counts, *pair) for pair in (ends, ends[::-1]))
-    rows = [
-        {"type": cell[0], "field": cell[1], "sent": sent.get(cell, 0), "received": received.get(cell, 0)}
-        for cell in sent | received
-    ]
-    return sorted(rows, key=lambda row: (row["type"], row["field"] is None, row["field"]))
-
-
-def _common_friends(dataset: Dataset, person: Record, friend: Record, blocked: set[int]) -> dict[str, Any]:
-    common = set.intersection(*friends_now(dataset, [person.pk, friend.pk]).values())
+def _common_friends(policy: Policy, person: Record, friend: Record, blocked: set[int]) -> dict[str, Any]:
+    common = set.intersection(*records.friends(policy.dataset, [person.pk, friend.pk]).values())
     people = Records("users")
     people.load(common)
-    named = Names(people, Records("items"), common - blocked, Policy(dataset, Role.READER)).people(common)
+    named = Names(people, Records("items"), common - blocked, policy).people(common)
     first = sorted(named, key=lambda one: (one.name, one.id))[:MOST_NAMED]
     return {"common_friend_count": len(common), "common_friends": [{"id": one.id, "name": one.name} for one in first]}

@@ -1,9 +1,10 @@
 """A tie's evidence in plain words."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
+from recommendations.friends.facts import Exchange, TieFacts
 from recommendations.reasons import Reason, counted, reason
+from scoring.packing import Entry
 
 
 class Signal(NamedTuple):
@@ -19,33 +20,45 @@ SIGNALS = {
     "shared_circle": Signal("Shared circle", "How far they interact with the same people."),
     "indirect_ties": Signal("Indirect ties", "Strong ties that both have to the same people."),
     "sociability": Signal("Sociability", "How much the friend interacts with anyone."),
-    "recency": Signal("Recency", "How lately they last interacted."),
+    "recency": Signal("Recency", "How recent their last interaction is, beside the others in the data."),
     "link_weight": Signal("Link weight", "The weight that was imported with their link."),
     "interaction_strength": Signal("Interaction strength", "The person's interactions, weighted as in AFP-IH."),
     "common_friend_rate": Signal("Common friends", "The share of the person's friends whom the friend has too."),
     "post_similarity": Signal("Similar posts", "How alike the subjects of their posts are."),
     "count": Signal("Count", "The interactions that the person began."),
 }
-# A signal at this level, from 0 to 1, is worth a sentence.
+# A signal at this level, from 0 to 1, is worth a sentence, if the tables bear it out.
 HIGH = 0.8
-HIGHLIGHTS = {
-    "link_weight": "One of the heaviest links that were imported for this person.",
-    "interaction_strength": "Few friends get as much, allowing for this person's tastes and habits.",
-    "recency": "They were in touch lately.",
-    "post_similarity": "Their posts are on much the same subjects.",
-}
+# "Much the same subjects" takes this part of each person's posts, in fields that the two share.
+LEAST_OVERLAP = 0.5
 
 
-def tie_reasons(evidence: Mapping[str, float]) -> list[Reason]:
+def tie_reasons(facts: TieFacts, person: int, entry: Entry) -> list[Reason]:
     """What speaks for the tie. Empty if nothing does."""
-    reasons = interaction_reasons(evidence)
-    if (common := int(evidence.get("common_friends", 0))) and "count" not in evidence:
+    evidence, exchange = entry.evidence, facts.exchange(person, entry)
+    reasons = interaction_reasons(exchange)
+    if "count" not in evidence and (common := facts.common_friends(person, entry)):
         reasons.append(reason("common_friends", f"{counted(common, 'friend')} in common."))
-    return reasons + [reason(name, text) for name, text in HIGHLIGHTS.items() if evidence.get(name, 0) >= HIGH]
+    if evidence.get("link_weight", 0) >= HIGH and facts.has_heavy_link(person, entry.candidate):
+        reasons.append(reason("link_weight", "One of the heaviest links that were imported for this person."))
+    if evidence.get("interaction_strength", 0) >= HIGH and facts.gets_more_than_most(person, entry.candidate):
+        reasons.append(reason("interaction_strength", "Few friends get as many interactions from this person."))
+    if evidence.get("recency", 0) >= HIGH and exchange.is_recent:
+        reasons.append(reason("recency", "They were in touch lately."))
+    # Only a run can tell what posts are about, so this is not said once the tables have changed.
+    if facts.as_scored and _posts_are_alike(entry):
+        reasons.append(reason("post_similarity", "Their posts are on much the same subjects."))
+    return reasons
 
 
-def interaction_reasons(evidence: Mapping[str, float]) -> list[Reason]:
-    sent, received = int(evidence.get("sent", 0)), int(evidence.get("received", 0))
+def _posts_are_alike(entry: Entry) -> bool:
+    """In `auto` the signal is the overlap itself. AFP-IH's is high also for two people who seldom post in a field."""
+    level = entry.evidence.get("post_similarity", 0)
+    return level >= HIGH and entry.evidence.get("post_overlap", level) >= LEAST_OVERLAP
+
+
+def interaction_reasons(exchange: Exchange) -> list[Reason]:
+    sent, received = exchange.sent, exchange.received
     if sent:
         back = f"{received:,}" if received else "none"
         return [reason("interactions", f"{counted(sent, 'interaction')} sent, {back} received.")]

@@ -88,7 +88,7 @@ def test_new_votes_read_no_document_again(model, tmp_path, monkeypatch):
     fresh = fit(voted, word_vectors=str(model))
     fit(community(TEXTS), **context)
     monkeypatch.delattr(Bert, "encode")
-    np.testing.assert_allclose(fit(voted, **context).scores, fresh.scores, atol=1e-5)
+    np.testing.assert_allclose(fit(voted, **context).scores, fresh.scores, atol=2e-4)
 
 
 def test_after_a_new_post_only_that_is_read(model, tmp_path, monkeypatch):

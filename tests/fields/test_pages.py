@@ -120,6 +120,16 @@ def test_a_field_saved_during_the_first_run_is_scored_after_it(dataset, signed_i
     assert Job.objects.get(status="queued").params["task"] == "fields"
 
 
+def test_the_chosen_method_is_named_and_survives_an_edit(dataset, score, signed_in, manager):
+    score(dataset, "fields", "auto")
+    client = signed_in(manager)
+    unscored = client.get(url("field", "diet"), {"method": "three-way"}).text
+    assert 'name="method" value="three-way">Score now' in unscored
+    assert f'href="{url("field-edit", "diet")}?method=three-way"' in unscored
+    saved = client.post(url("field-edit", "diet") + "?method=three-way", {"name": "diet"})
+    assert saved.url == url("field", "diet") + "?method=three-way"
+
+
 def test_a_name_cannot_be_taken_twice(dataset, signed_in, manager):
     refused = signed_in(manager).post(url("field-edit", "work"), {"name": "Diet"})
     assert refused.context["form"].errors == {"name": ["There is a field of this name already."]}

@@ -9,7 +9,7 @@ from scoring.methods.community import Community
 from scoring.methods.ties.interaction import Activity, interaction_strength
 from scoring.methods.ties.network import Network
 from scoring.methods.ties.regions import three_way
-from tests.ties.examples import all_pairs, fit, interactions, links, placement, random_community, worked_example
+from tests.ties.examples import EDGE, all_pairs, fit, interactions, links, placement, random_community, worked_example
 
 A, FRIENDS_OF_A = np.zeros(3, int), np.array([1, 2, 3])
 quick = settings(max_examples=20)
@@ -70,6 +70,7 @@ def test_the_first_ablation_compares_posts_by_their_words():
 @given(st.integers(0, 10_000))
 def test_the_third_ablation_equals_afp_ih_on_each_documents_best_field(seed):
     data, fields = random_community(seed)
+    fields = placement(data, fields.scores.clip(min=EDGE))  # so that everyone who posts has a post in a field
     best = placement(data, np.eye(3)[fields.scores.argmax(axis=1)])
     whole, ablated = (
         fit(*case).parts(*all_pairs(data)) for case in (("afp-ih", data, best), ("afp-ih-3", data, fields))

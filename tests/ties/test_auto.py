@@ -120,7 +120,7 @@ def test_likes_for_someone_who_seldom_posts_count_more():
 
 
 @pytest.mark.parametrize(
-    "column", [{"time": [None, "2020-01-01", "2023-01-01", "2024-01-01"]}, {"weight": [-5, 2, None, 30]}]
+    "column", [{"time": [None, "2020-01-01", "2023-01-01", "2024-01-01"]}, {"weight": [0, 2, None, 30]}]
 )
 def test_a_later_or_heavier_interaction_counts_more(column):
     data = Community.from_tables(interactions=interactions(*(("A", key, "call", 1) for key in "BCDE")).assign(**column))

@@ -11,7 +11,9 @@ from tests.ties.examples import fit, links
 
 def drawn(*pairs, strangers=0):
     data = Community.from_tables(friendships=links(*pairs))
-    return draw(fit("auto", data), np.append(np.arange(1, data.n_users), np.full(strangers, -1)))
+    method = fit("auto", data)
+    linked = np.pad(method.network.friends[1:, 1:].toarray(), (0, strangers))
+    return draw(method, np.append(np.arange(1, data.n_users), np.full(strangers, -1)), linked)
 
 
 @pytest.mark.parametrize("friends", [1, 2, 7, 8, 30, 151, 500])

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from socialrec.datasets.models import Dataset, Person
 from tests.browser import NARROW, assert_accessible
 from tests.ties.examples import interactions, links
 
@@ -59,3 +60,38 @@ def test_a_network_of_500_friends_is_readable_and_works_by_keyboard(page):
     page.keyboard.press("Enter")
     expect(page.locator("#network-tie")).to_contain_text("me to Friend f001")
     assert_accessible(page)
+
+
+def test_the_network_panel_never_shows_one_friend_under_anothers_choice(page, console_errors):
+    page.goto("/datasets/town/people/me/network/?limit=25")
+    friends, panel, held = page.locator("#network a"), page.locator("#network-tie"), []
+    page.route("**/friends/f000/**", lambda route: held.append(route))
+    with page.expect_request("**/friends/f000/**"):
+        friends.nth(0).press("Enter")
+    with page.expect_event("requestfailed"):
+        friends.nth(1).press("Enter")
+    expect(panel).to_contain_text("me to Friend f001")
+
+    Person.objects.filter(key="f002").update(active=False)
+    friends.nth(2).press("Enter")
+    expect(page.locator("#failure")).to_contain_text("Not loaded")
+    expect(panel.get_by_text("me to Friend f001")).to_be_hidden()
+    assert any("404" in error for error in console_errors)
+    console_errors.clear()
+
+    friends.nth(3).press("Enter")
+    expect(panel.get_by_text("me to Friend f003")).to_be_visible()
+
+
+def test_the_chosen_method_survives_the_tabs_a_search_and_the_half_life(page, score):
+    score(Dataset.objects.get(), "ties", "count")
+    page.goto("/datasets/town/people/me/suggestions/?method=count")
+    page.get_by_role("link", name="Search", exact=True).click()
+    page.get_by_label("Search by name or id").fill("f499")
+    expect(page.locator(".row-title")).to_have_count(1)
+    expect(page.locator(".card-footer")).to_contain_text("by Count")
+    page.get_by_role("link", name="Feed").click()
+    page.locator("#half-life").select_option("30")
+    page.wait_for_url("**half_life=30**")
+    page.get_by_role("link", name="Network").click()
+    expect(page.locator(".card-footer")).to_contain_text("by Count")

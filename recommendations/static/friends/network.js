@@ -8,6 +8,9 @@ const MARGIN = 44;
 const COLOURS = 6; // groups stand side by side in order, so neighbours never share one
 const crowded = nodes.length > 60;
 const colour = ({ group }) => `colour-${group && ((group - 1) % COLOURS) + 1}`;
+// As the server's search does, finding a friend ignores case, accents and apostrophes.
+const fold = (text) => text.normalize("NFD").replace(/[\u0300-\u036f'‘’ʼ`´]/g, "").toLowerCase();
+for (const node of nodes) node.folded = fold(`${node.name} ${node.id}`);
 
 function add(parent, tag, attributes = {}) {
   const element = parent.appendChild(document.createElementNS(svg.namespaceURI, tag));
@@ -85,10 +88,11 @@ function name(candidates) {
 
 // Brings out one friend with their ties; else those who match the search; else the chosen friend.
 function light(pointed) {
-  const sought = find.value.trim().toLowerCase();
+  const words = fold(find.value).split(/[\s,]+/).filter(Boolean);
+  const sought = words.length > 0;
   const one = pointed ?? (sought ? undefined : chosen);
   const ties = new Set(lines.filter(({ from, to }) => one && (from === one || (from === centre && to === one))));
-  const found = nodes.filter((node) => sought && `${node.name} ${node.id}`.toLowerCase().includes(sought));
+  const found = nodes.filter((node) => sought && words.every((word) => node.folded.includes(word)));
   const lit = new Set(one ? [one, ...[...ties].map(({ to }) => to)] : found);
   const focused = Boolean(one || sought);
   svg.classList.toggle("focused", focused);

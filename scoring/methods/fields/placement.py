@@ -37,6 +37,17 @@ class Placement(Tabulator):
         """NEGATIVE, BOUNDARY or POSITIVE, in the shape of `scores`."""
         return regions_of(self.scores, self.alpha, self.beta)
 
+    def best(self, rows: np.ndarray | slice) -> np.ndarray:
+        """The best field of each of these documents, or one past the last field for a document that is in none."""
+        scores = self.scores[rows]
+        return np.where((scores > self.beta).any(axis=1), scores.argmax(axis=1), len(self.names))
+
+    def best_fields(self, ids: list[str]) -> dict[str, str | None]:
+        """By document id, for those that were placed."""
+        rows = np.flatnonzero(self.documents["id"].isin(ids))
+        names = [*self.names, None]
+        return {key: names[field] for key, field in zip(self.documents["id"].iloc[rows], self.best(rows), strict=True)}
+
     def doubt(self, fields: int | slice) -> np.ndarray:
         """How near each document's score in `fields` is to the middle of the boundary region, from 0 to 1."""
         return 1 - np.abs(self.scores[:, fields] - (self.alpha + self.beta) / 2)

@@ -1,8 +1,12 @@
 """Tie strength: how close each person is to each friend."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 
 from scoring.methods.catalogue import MethodEntry, Task
+
+# A local time that was read as UTC can be most of a day ahead. A time further in the future counts as none.
+CLOCK_SLACK = timedelta(days=1)
 
 
 def _needs(counts: Mapping[str, int]) -> str:

@@ -18,7 +18,6 @@ from scoring.methods.ties.interaction import Activity, interaction_strength, rel
 from scoring.methods.ties.network import Network
 from scoring.methods.ties.regions import Region, three_way
 from scoring.methods.ties.similarity import FieldShares, Similarity
-from scoring.methods.ties.tally import Tally
 
 PARTS = ("interaction_strength", "common_friend_rate", "post_similarity")
 Weight = Annotated[float, Field(ge=0, le=1)]
@@ -55,7 +54,6 @@ class AfpIh(TieMethod):
         context.progress(0.3, "Weighing interactions")
         return cls(
             network,
-            Tally.of(activity, fields),
             dict(zip(PARTS, params.weights, strict=True)),
             relative(interaction_strength(activity, regions, cls.by_field, cls.by_habit)),
             cls.post_similarity(data, regions, network, context),
@@ -63,7 +61,7 @@ class AfpIh(TieMethod):
 
     @staticmethod
     def post_similarity(data: Community, regions: list[Region], network: Network, context: base.Context) -> Similarity:
-        return FieldShares.of(data, regions, network.friends)
+        return FieldShares.of(data, regions, network.friends, context.upstream.get("fields"))
 
     def parts(self, users: np.ndarray, others: np.ndarray) -> np.ndarray:
         """`IS'` (over the user's largest), `CFR` and `SimF` before weighting, of shape (pairs, 3)."""
@@ -76,6 +74,9 @@ class AfpIh(TieMethod):
             self.similarity.between(pairs.users, pairs.others),
         )
         return dict(zip(PARTS, parts, strict=True))
+
+    def further_facts(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        return {"post_overlap": self.similarity.overlap(pairs.users, pairs.others)}
 
     def ceiling(self, signal: str) -> float:
         return self.similarity.ceiling if signal == "post_similarity" else 1

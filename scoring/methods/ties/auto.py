@@ -5,13 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from scoring.methods.arithmetic import entries
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
 from scoring.methods.ties.base import Pairs, TieMethod
 from scoring.methods.ties.interaction import Activity
 from scoring.methods.ties.network import Network
 from scoring.methods.ties.signals import Signals
-from scoring.methods.ties.tally import Tally
 
 # A signal that the data lacks drops out, and the rest are scaled to add up to 1. One at 0 counts only if learned.
 FIXED_WEIGHTS = {
@@ -42,16 +42,21 @@ class Auto(TieMethod):
         network, fields = Network.of(data), context.upstream.get("fields")
         activity = Activity.of(data, network.counts)
         context.progress(0.1, "Weighing interactions")
-        source = Signals.of(data, network, activity, fields)
+        source = Signals.of(data, network, activity, fields, context.now)
         context.progress(0.9, "Learning from friend scores")
         scored = data.tie_scores[data.tie_scores["user"] != data.tie_scores["friend"]]
         signals = source.between(Pairs(network, scored["user"].to_numpy(), scored["friend"].to_numpy()))
         fixed = _fixed_weights(data, list(signals))
         weights, note = learn(fixed, scored, np.column_stack(list(signals.values())), context.seed)
-        return cls(network, Tally.of(activity, fields), dict(zip(signals, weights.tolist(), strict=True)), source, note)
+        return cls(network, dict(zip(signals, weights.tolist(), strict=True)), source, note)
 
     def signals(self, pairs: Pairs) -> dict[str, np.ndarray]:
         return self.source.between(pairs)
+
+    def further_facts(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        if not self.weights.get("recency"):
+            return {}
+        return {"latest_day": entries(self.source.latest_days, pairs.users, pairs.others)}
 
     def report(self) -> dict[str, Any]:
         return {"weights": self.weights, "notes": [self.note]}

@@ -10,7 +10,6 @@ from scoring.methods.arithmetic import entries, rows_of
 from scoring.methods.base import Ranker
 from scoring.methods.lists import Lists
 from scoring.methods.ties.network import Network, row_products
-from scoring.methods.ties.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,6 @@ class Pairs:
 @dataclass(frozen=True)
 class TieMethod(Ranker):
     network: Network
-    tally: Tally
     weights: dict[str, float]  # by signal; none is negative
 
     @abstractmethod
@@ -46,6 +44,10 @@ class TieMethod(Ranker):
 
     def ceiling(self, signal: str) -> float:
         return 1
+
+    def further_facts(self, pairs: Pairs) -> dict[str, np.ndarray]:
+        """What reasons need to know of each pair, besides its counts and the levels of its signals."""
+        return {}
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         known = (users >= 0) & (candidates >= 0) & (users != candidates)
@@ -67,6 +69,7 @@ class TieMethod(Ranker):
         pairs = Pairs(self.network, users, others)
         signals = self.signals(pairs)
         facts = {"sent": pairs.sent, "received": pairs.received, "common_friends": pairs.common_friends}
+        facts |= self.further_facts(pairs)
         levels = {name: signals[name] / (self.ceiling(name) or 1) for name, weight in self.weights.items() if weight}
         numbers = {name: values.astype(np.float32) for name, values in (facts | levels).items()}
         return Lists(users, others, self._weighted(signals), numbers)

@@ -8,9 +8,7 @@ import numpy as np
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
 from scoring.methods.ties.base import Pairs, TieMethod
-from scoring.methods.ties.interaction import Activity
 from scoring.methods.ties.network import Network
-from scoring.methods.ties.tally import Tally
 
 
 @dataclass(frozen=True)
@@ -19,8 +17,7 @@ class Count(TieMethod):
 
     @classmethod
     def fit(cls, data: Community, params: Params, context: Context) -> Self:
-        network = Network.of(data)
-        return cls(network, Tally.of(Activity.of(data, network.counts), None), {"count": 1})
+        return cls(Network.of(data), {"count": 1})
 
     def signals(self, pairs: Pairs) -> dict[str, np.ndarray]:
         return {"count": pairs.sent}

@@ -27,10 +27,11 @@ class Drawing:
     ties: list[tuple[int, int, float]]  # from, to and score; each friend's strongest first
 
 
-def draw(method: TieMethod, friends: np.ndarray) -> Drawing:
-    """`friends` are positions, closest first, with -1 for someone whom the fit does not know."""
-    known = friends >= 0
-    linked = method.network.friends[friends][:, friends].toarray() * np.outer(known, known)
+def draw(method: TieMethod, friends: np.ndarray, linked: np.ndarray) -> Drawing:
+    """`friends` are positions, closest first, with -1 for someone whom the fit does not know.
+
+    `linked` is 1 where one of them has another for a friend.
+    """
     groups, order = _circles(np.maximum(linked, linked.T))
     return Drawing(_rings(order).round(4).tolist(), groups.tolist(), _ties(method, friends, linked))
 
@@ -74,7 +75,7 @@ def _rings(order: np.ndarray) -> np.ndarray:
 def _ties(method: TieMethod, friends: np.ndarray, linked: np.ndarray) -> list[tuple[int, int, float]]:
     """Only each friend's busiest links are scored: 500 friends who all know each other have 250,000."""
     first, second = np.nonzero(linked)
-    counts = method.network.counts[friends][:, friends].toarray()
+    counts = method.network.counts[friends][:, friends].toarray() * np.outer(friends >= 0, friends >= 0)
     busiest = Lists(first, second, (counts + counts.T)[first, second]).best(TIES_EACH)
     scores = method.predict(friends[busiest.user], friends[busiest.candidate])["score"]
     ties = Lists(busiest.user, busiest.candidate, scores).best(TIES_EACH)

@@ -23,8 +23,7 @@ class Activity:
     source: np.ndarray  # each row's position in the table
     user: np.ndarray
     pair: np.ndarray
-    type: np.ndarray  # a position in `type_names`
-    type_names: list[str]
+    type: np.ndarray  # a number for each type
     document: np.ndarray  # one past the last document, for an interaction with none
     count: np.ndarray
 
@@ -35,7 +34,7 @@ class Activity:
         source = np.argsort(keys, kind="stable")
         source = source[((user != other) & (count != 0))[source]]
         starts = np.flatnonzero(np.diff(keys[source], prepend=-1, append=-2))
-        types, names = pd.factorize(data.interactions["type"])
+        types, _ = pd.factorize(data.interactions["type"])
         documents = data.interaction_documents[source]
         return cls(
             counts,
@@ -44,7 +43,6 @@ class Activity:
             user[source],
             np.repeat(np.arange(counts.nnz), np.diff(starts)),
             types[source],
-            names.tolist(),
             np.where(documents < 0, len(data.documents), documents),
             count[source].astype(float),
         )
@@ -62,9 +60,7 @@ class Activity:
         """Each row's best field. After the fields come two more topics: being in none, and having no document."""
         if fields is None:
             return np.zeros_like(self.user)
-        off_topic = len(fields.names)
-        best = np.where(fields.regions.any(axis=1), fields.scores.argmax(axis=1), off_topic)
-        return np.append(best, off_topic + 1)[self.document]
+        return np.append(fields.best(slice(None)), len(fields.names) + 1)[self.document]
 
     def alike(self, kinds: np.ndarray) -> np.ndarray:
         """By row, how many interactions of the same kind its user began."""

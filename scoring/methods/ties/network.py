@@ -23,12 +23,16 @@ class Network:
 
     @classmethod
     def of(cls, data: Community) -> Self:
-        """Friends are the friendships and follows or, in data with none, the people interacted with either way."""
+        """Friends are the friendships and follows or, in data with none, the people interacted with either way.
+
+        An interaction with a negative weight makes no friend, as a link with one makes none.
+        """
         size, rows = data.n_users, data.interactions
         counts = pair_matrix(rows["user"], rows["to_user"], rows["count"], size)
         mutual, one_way = (pair_matrix(one["user"], one["friend"], 1, size) for one in (data.friendships, data.follows))
         if not mutual.nnz + one_way.nnz:
-            mutual = counts
+            friendly = rows["count"].mask(rows["weight"] < 0, 0)
+            mutual = pair_matrix(rows["user"], rows["to_user"], friendly, size)
         return cls((mutual + mutual.T + one_way).sign().astype(np.float32), counts)
 
     @cached_property

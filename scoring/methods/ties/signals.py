@@ -10,13 +10,14 @@ from scipy import sparse
 from scoring.methods.arithmetic import entries, ratio, rows_of, unit_rows, with_values
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import Placement
+from scoring.methods.ties import CLOCK_SLACK
 from scoring.methods.ties.afp_ih import common_friend_rate
 from scoring.methods.ties.base import Pairs
 from scoring.methods.ties.effort import effort
 from scoring.methods.ties.interaction import Activity, interaction_strength, relative
 from scoring.methods.ties.network import Network, pair_matrix, row_maxima, row_products
 from scoring.methods.ties.regions import three_way
-from scoring.methods.ties.similarity import FieldShares
+from scoring.methods.ties.similarity import Subjects
 
 PAIRS_AT_ONCE = 2_000_000
 
@@ -28,17 +29,22 @@ class Signals:
     observed: np.ndarray  # how far a person's own circle is in the data: 0 with one contact, nearly 1 with many
     circles: sparse.csr_array  # log efforts both ways, in rows of unit length
     steps: sparse.csr_array
-    similarity: FieldShares
+    subjects: Subjects
+    latest_days: sparse.csr_array  # of each pair's last interaction either way, from 1970
     tabulated: dict[str, sparse.csr_array]  # signals that only some data has, ready to look up
     largest: dict[str, np.ndarray] = field(default_factory=dict)  # of each raw signal, over a person's own ties
 
     @classmethod
-    def of(cls, data: Community, network: Network, activity: Activity, fields: Placement | None) -> Self:
-        regions = three_way(data, fields)
+    def of(
+        cls, data: Community, network: Network, activity: Activity, fields: Placement | None, now: pd.Timestamp
+    ) -> Self:
+        times = data.interactions["time"].take(activity.source)
+        times = times.where(times <= now + CLOCK_SLACK)
         sent = activity.per_pair(effort(data, activity, fields))
         both_ways = sent + sent.T
-        tabulated = {"recency": _recency(data, activity), "link_weight": relative(_link_weights(data))}
+        tabulated = {"recency": _recency(times, activity), "link_weight": relative(_link_weights(data))}
         if fields is not None:
+            regions = three_way(data, fields)
             tabulated["interaction_strength"] = relative(interaction_strength(activity, regions, True, True))
         found = cls(
             sent,
@@ -46,7 +52,8 @@ class Signals:
             1 - 1 / np.maximum(1, np.diff(both_ways.indptr)),
             unit_rows(both_ways.log1p()),
             _steps(both_ways),
-            FieldShares.of(data, regions, network.friends),
+            Subjects.of(data, fields),
+            _largest_either_way(activity, (times - pd.Timestamp("1970-01-01")) / pd.Timedelta(days=1)),
             {name: matrix for name, matrix in tabulated.items() if matrix.count_nonzero()},
         )
         return replace(found, largest=found._largest_among(network, network.friends + both_ways))
@@ -58,8 +65,8 @@ class Signals:
         observed = self.observed[others]
         found["attention"] = observed * found["attention"] + (1 - observed) * found["exchange"]
         found["sociability"] = ratio(np.log1p(self.totals[others]), np.log1p(self.totals.max(initial=0)))
-        if self.similarity.ceiling:
-            found["post_similarity"] = self.similarity.between(users, others) / self.similarity.ceiling
+        if self.subjects.has_any.any():
+            found["post_similarity"] = self.subjects.overlap(users, others)
         return found | {name: entries(matrix, users, others) for name, matrix in self.tabulated.items()}
 
     def _raw(self, pairs: Pairs) -> dict[str, np.ndarray]:
@@ -93,13 +100,16 @@ def _steps(both_ways: sparse.csr_array) -> sparse.csr_array:
     )
 
 
-def _recency(data: Community, activity: Activity) -> sparse.csr_array:
+def _recency(times: pd.Series, activity: Activity) -> sparse.csr_array:
     """`0.5 ** (age / median age)` of a pair's last interaction either way, so it suits a log of any length."""
-    times = data.interactions["time"].take(activity.source)
     ages = (times.max() - times) / pd.Timedelta(days=1)
-    freshness = (0.5 ** (ages / ages[ages > 0].median())).fillna(0).to_numpy()
-    last = with_values(activity.pairs, row_maxima(activity.pair, freshness, activity.pairs.nnz))
-    return last.maximum(last.T)
+    return _largest_either_way(activity, 0.5 ** (ages / ages[ages > 0].median()))
+
+
+def _largest_either_way(activity: Activity, values: pd.Series) -> sparse.csr_array:
+    """For each pair, the largest of `values`, which are given by row. A missing one is 0."""
+    largest = with_values(activity.pairs, row_maxima(activity.pair, values.fillna(0).to_numpy(), activity.pairs.nnz))
+    return largest.maximum(largest.T)
 
 
 def _link_weights(data: Community) -> sparse.csr_array:
