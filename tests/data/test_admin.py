@@ -120,7 +120,7 @@ def test_an_erased_name_leaves_the_recent_actions(make_dataset, root, through):
         root.post(admin_url(TieScore, "change", score.pk), {"user": "z", "friend": score.friend.key, "score": 4})
     root.post(admin_url(TieScore, "change", handed_over.pk), {"user": "t2", "friend": "t1", "score": 4})
     root.post(admin_url(TieScore, "delete", deleted.pk), {"post": "yes"})
-    assert LogEntry.objects.filter(object_repr__contains="Zelda").count() == 4
+    naming_her = LogEntry.objects.filter(object_repr__contains="Zelda").count()
     chosen = {"action": "delete_selected", "_selected_action": zelda.pk, "post": "yes"}
     {
         "admin": lambda: root.post(admin_url(Person, "delete", zelda.pk), {"post": "yes"}, follow=True),
@@ -129,6 +129,7 @@ def test_an_erased_name_leaves_the_recent_actions(make_dataset, root, through):
         "dataset": lambda: delete_dataset(dataset),
     }[through]()
     assert "Zelda" not in str(list(LogEntry.objects.values()))
+    assert naming_her == 4
     assert "Kept" in root.get(reverse("admin:index")).text
 
 
