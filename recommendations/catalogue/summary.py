@@ -7,11 +7,14 @@ from itertools import islice
 from statistics import fmean
 from typing import Any
 
+import numpy as np
 from django.db.models import QuerySet
 
 from recommendations.available import available_among
+from recommendations.catalogue.categories import has_comma_lists
+from scoring.methods.multivalued import split_values
 from scoring.runs import current_run, fitted
-from socialrec.accounts.access import Role
+from scoring.scales import scale_of
 from socialrec.datasets.models import Dataset, Item, Rating
 
 # A popular item has too many rows to read within a request.
@@ -35,11 +38,13 @@ class Summary:
 
 def summarise_item(dataset: Dataset, item: Item) -> Summary:
     rows = list(ratings_of(dataset, item).values_list("rating", flat=True)[: MOST_ROWS + 1])
-    ratings = [rating for rating in rows[:MOST_ROWS] if rating is not None]
+    values, scale = np.array(rows[:MOST_ROWS], float), scale_of(dataset)
+    # A count is shown as it stands, however large.
+    ratings = values[~np.isnan(scale.known(values))].tolist()
     return Summary(
         id=item.key,
         name=str(item),
-        categories=[name.strip() for name in item.category.split("|") if name.strip()],
+        categories=split_values(item.category, has_comma_lists(dataset)),
         people=min(len(rows), MOST_ROWS),
         complete=len(rows) <= MOST_ROWS,
         mean_rating=fmean(ratings) if ratings else None,
@@ -52,11 +57,6 @@ def summarise_item(dataset: Dataset, item: Item) -> Summary:
 def ratings_of(dataset: Dataset, item: Item) -> QuerySet[Rating]:
     """The last imported first."""
     return Rating.objects.of(dataset).filter(item=item).order_by("-pk")
-
-
-def shows_raters(dataset: Dataset, role: Role | None) -> bool:
-    """Where reasons give counts in place of names, only managers learn who has which item."""
-    return dataset.reasons_name_people or role == Role.MANAGER
 
 
 def histogram(ratings: list[float]) -> list[dict[str, float]]:

@@ -1,12 +1,16 @@
 """Item search, and an item's page."""
 
+from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
 
-from recommendations.catalogue.summary import ratings_of, shows_raters, summarise_item
+from recommendations.catalogue.categories import in_category
+from recommendations.catalogue.forms import ScaleForm
+from recommendations.catalogue.summary import ratings_of, summarise_item
 from recommendations.pages.search import search
 from scoring.methods.registry import TASKS
-from scoring.runs import current_run
+from scoring.runs import current_run, start_scoring, update_params
+from scoring.scales import scale_of, stated_scale, visible_ratings
 from socialrec import charts
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset, Item
@@ -17,8 +21,10 @@ RATINGS_PER_PAGE = 10
 
 @dataset_page(Role.READER)
 def items(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
-    found = search(Item.objects.of(dataset), request, "name", "key", "category")
-    return render(request, "catalogue/items.html", {"dataset": dataset, **found})
+    category = request.GET.get("category", "").strip()
+    listed = in_category(dataset, category) if category else Item.objects.of(dataset)
+    found = search(listed, request, "name", "key", "category")
+    return render(request, "catalogue/items.html", {"dataset": dataset, "category": category, **found})
 
 
 @dataset_page(Role.READER)
@@ -35,7 +41,24 @@ def item(request: DatasetRequest, dataset: Dataset, item: str) -> HttpResponse:
         "run": current_run(dataset, "items"),
         "needs": TASKS["items"].needs(dataset.counts),
     }
-    if shows_raters(dataset, request.role):
-        ratings = ratings_of(dataset, found).filter(user__active=True).select_related("user")
+    if request.policy.sees_raters():
+        visible = visible_ratings(request.policy)
+        ratings = ratings_of(dataset, found).filter(visible, user__active=True).select_related("user")
         context["page"] = page_of(ratings, request, RATINGS_PER_PAGE)
     return render(request, "catalogue/item.html", context)
+
+
+@dataset_page(Role.MANAGER)
+def scale(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
+    form = ScaleForm(request.POST if request.method == "POST" else None, initial=stated_scale(dataset))
+    if form.is_valid():
+        update_params(dataset, "items", **form.cleaned_data)
+        for task in ("items", "influence"):
+            if not TASKS[task].needs(dataset.counts):
+                start_scoring(dataset, request.user, task)
+        messages.success(request, "The rating scale is saved. Lists follow it from the next run.")
+        return redirect("rating-scale", dataset.name)
+    used, run = scale_of(dataset), current_run(dataset, "items")
+    is_current = run and run.report.get("scale") == vars(used)
+    notes = [note for note in run.report["scale_notes"] if note != used.describe()] if run and is_current else []
+    return render(request, "catalogue/scale.html", {"dataset": dataset, "form": form, "scale": used, "notes": notes})

@@ -4,7 +4,6 @@ from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from recommendations.catalogue.summary import shows_raters
 from recommendations.influencers import serializers
 from recommendations.paging import next_offset
 from scoring.api import run_or_404
@@ -22,13 +21,13 @@ class Ranking(DatasetApi):
         from recommendations.influencers.board import Board
 
         asked, run = serializers.BoardPageSerializer.read(request.query_params), run_or_404(self.dataset, "influence")
-        board, limit, offset = Board(run, asked), asked["limit"], asked["offset"]
+        board, limit, offset = Board(self.policy, run, asked), asked["limit"], asked["offset"]
         page = board.page(limit, offset)
         return Response(
             {
                 "results": page.rows,
                 "next": next_offset(request, offset + limit) if page.has_more else None,
-                "categories": list(board.standing.spans),
+                "categories": board.categories,
                 "weights": board.weight_values(),
                 "run": summarise(run, self.dataset),
             }
@@ -45,8 +44,8 @@ class Experiment(DatasetApi):
         from recommendations.influencers.board import Board
 
         asked, run = serializers.BoardSerializer.read(request.query_params), run_or_404(self.dataset, "influence")
-        board = Board(run, asked)
-        top_tens = board.top_tens(shows_raters(self.dataset, self.role))
+        board = Board(self.policy, run, asked)
+        top_tens = board.top_tens()
         return Response(
             {"top_tens": top_tens, "correlations": board.correlations(), "run": summarise(run, self.dataset)}
         )

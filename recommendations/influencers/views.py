@@ -9,7 +9,6 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from rest_framework.exceptions import ValidationError
 
-from recommendations.catalogue.summary import shows_raters
 from recommendations.influencers.serializers import HEAVIEST, BoardSerializer
 from recommendations.paging import asked_page
 from scoring.methods.registry import TASKS
@@ -17,6 +16,7 @@ from scoring.models import Run
 from scoring.planning import CannotScore
 from scoring.runs import current_run, require_run, start_scoring, update_params
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
+from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ def experiment(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     def content(board: "Board") -> dict[str, Any]:
         correlations = board.correlations()
         variables = [name.replace("_", " ") for name in correlations["influence"]]
-        top_tens = board.top_tens(shows_raters(dataset, request.role))
+        top_tens = board.top_tens()
         return {"top_tens": top_tens, "correlations": correlations, "variables": variables}
 
     return _render(request, dataset, "influencers/experiment.html", content)
@@ -49,10 +49,12 @@ def experiment(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 @require_POST
 def keep_weights(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     try:
-        board, faults = _board(require_run(dataset, TASK.name), request.POST)
+        board, faults = _board(request.policy, require_run(dataset, TASK.name), request.POST)
         if not faults:
             update_params(dataset, TASK.name, **board.weight_values())
             start_scoring(dataset, request.user, TASK.name)
+            if current_run(dataset, "items"):
+                start_scoring(dataset, request.user, "items")
             messages.success(request, "The weights are saved, and take effect with this run.")
             return redirect("overview", dataset.name)
     except CannotScore as error:
@@ -67,17 +69,17 @@ def _render(
     run = current_run(dataset, TASK.name)
     context = {"dataset": dataset, "task": TASK, "run": run, "needs": TASK.needs(dataset.counts), "heaviest": HEAVIEST}
     if run:
-        board, faults = _board(run, request.GET)
+        board, faults = _board(request.policy, run, request.GET)
         context |= {"board": board, "faults": faults, "components": board.components(), **content(board)}
     return render(request, template, context)
 
 
-def _board(run: Run, query: QueryDict) -> tuple["Board", list[str]]:
+def _board(policy: Policy, run: Run, query: QueryDict) -> tuple["Board", list[str]]:
     """The board that was asked for; failing that the run's own, with what was wrong."""
     from recommendations.influencers.board import Board
 
     try:
-        return Board(run, BoardSerializer.read(query)), []
+        return Board(policy, run, BoardSerializer.read(query)), []
     except ValidationError as error:
         faults = cast(dict[str, list[str]], error.detail)
-        return Board(run, {}), [f"{name.capitalize()}: {found[0]}" for name, found in faults.items()]
+        return Board(policy, run, {}), [f"{name.capitalize()}: {found[0]}" for name, found in faults.items()]

@@ -7,14 +7,16 @@ from typing import TYPE_CHECKING, Any
 
 from rest_framework import serializers
 
+from recommendations.items.facts import FactCheck, Facts
 from recommendations.items.reasons import explain
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason
 from recommendations.records import Record, pairs
+from scoring.methods.multivalued import split_values
 from scoring.packing import Entry
 
 if TYPE_CHECKING:
-    from recommendations.items.fallback import Fallback
+    from recommendations.items.fallback import LiveFallback
 
 
 class ItemListing(Listing):
@@ -28,6 +30,7 @@ class ItemListing(Listing):
     serves_strangers = True
 
     _has: Mapping[int, set[int]] = {}
+    _facts: Mapping[tuple[int, int], Facts] = {}
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
         # A run leaves out all that a person had by then.
@@ -44,15 +47,25 @@ class ItemListing(Listing):
 
     def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:
         wanted = self.filters.get("category")
-        return candidate.owner != person.pk and (not wanted or wanted in _categories(candidate))
+        return candidate.owner != person.pk and (not wanted or wanted in self._categories(candidate))
+
+    def prepare_reasons(self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]]) -> None:
+        self._facts = self._check.facts(shown, friends, self._has)
+
+    def why_empty(self, person: Record) -> str:
+        where = f" in “{category}”" if (category := self.filters.get("category")) else ""
+        return (
+            f"No item{where} is left for {person.name}. A list leaves out what they have or own, hidden items, and"
+            " those that all their raters dislike."
+        )
 
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
-        return explain(entry.evidence, names)
+        return explain(self._facts[person.pk, entry.candidate], names, self._check.scale.kind == "ratings")
 
     def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
         rating = entry.evidence.get("rating")
         # Stored in single precision, whose last digits are noise.
-        return {"rating": rating and float(f"{rating:.6g}"), "categories": _categories(candidate)}
+        return {"rating": rating and float(f"{rating:.6g}"), "categories": self._categories(candidate)}
 
     def _parts(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
         if self._has.get(person.pk) and self._fallback.had_no_ratings(person):
@@ -61,11 +74,14 @@ class ItemListing(Listing):
         yield from self._fallback.rest(person)
 
     @cached_property
-    def _fallback(self) -> "Fallback":
-        from recommendations.items.fallback import Fallback  # brings scipy, which most readings can do without
+    def _fallback(self) -> "LiveFallback":
+        from recommendations.items.fallback import LiveFallback  # brings scipy, which most readings can do without
 
-        return Fallback(self.dataset, self.run, self.filters.get("category", ""))
+        return LiveFallback(self.as_of, self.run, self.filters.get("category", ""))
 
+    @cached_property
+    def _check(self) -> FactCheck:
+        return FactCheck(self.dataset, self.run)
 
-def _categories(item: Record) -> list[str]:
-    return [name for part in item.category.split("|") if (name := part.strip())]
+    def _categories(self, item: Record) -> list[str]:
+        return split_values(item.category, self.run.report.get("commas", False))

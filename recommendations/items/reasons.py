@@ -1,33 +1,42 @@
-"""An entry's evidence, in words."""
+"""What is true of an item for a person, in words."""
 
-from collections.abc import Mapping
-from typing import Any
-
+from recommendations.items.facts import Facts, Support
 from recommendations.reasons import Names, Reason, counted, reason, some_of
 
 
-def explain(evidence: Mapping[str, Any], names: Names) -> list[Reason]:
-    """The most personal reason first, and always at least one."""
+def explain(facts: Facts, names: Names, has_ratings: bool) -> list[Reason]:
+    """The most personal reason first, and always at least one. `has_ratings` is false for plays and purchases."""
     found = []
-    if count := evidence.get("friend_count"):
-        friends = names.people(evidence["friends"])
-        text = f"Liked by {some_of(friends, count, 'friend')}{' in their circle' if friends else ''}."
-        found.append(reason("friends_liked", text, friends))
-    if count := evidence.get("neighbour_count"):
-        near = names.people(evidence["neighbours"])
-        text = f"Liked by {some_of(near, count, 'person', 'people')}, close to them in the network."
-        found.append(reason("neighbours_liked", text, near))
-    if own := names.items(evidence.get("resembles", ())):
+    if support := facts.friends:
+        friends = names.people(support.people, support.explicit)
+        who = some_of(friends, support.count, "friend") + (" in their circle" if friends else "")
+        found.append(reason("friends_liked", f"{_verb(support)} by {who}.", friends))
+    if support := facts.neighbours:
+        near = names.people(support.people, support.explicit)
+        who = some_of(near, support.count, "person", "people")
+        found.append(reason("neighbours_liked", f"{_verb(support)} by {who}, close to them in the network.", near))
+    if own := names.items([facts.resembles]):
         found.append(reason("similar_item", f"Resembles {own[0].name}, one of their own items.", items=own))
-    if count := evidence.get("alike_count"):
-        found.append(reason("similar_taste", f"Chosen by {counted(count, 'person', 'people')} with similar taste."))
-    if any(evidence.get("backers", ())):
-        backers = names.people(evidence["backers"])
+    if facts.alike:
+        found.append(reason("similar_taste", f"Chosen by {_people(facts.alike)} with similar taste."))
+    if facts.backer:
+        backers = names.people([facts.backer])
         text = f"Backed by {backers[0].name + ', ' if backers else ''}an influential reviewer."
         found.append(reason("influential_backer", text, backers))
-    if "weighted_by_influence" in evidence:
-        text = f"Ranked by what {counted(evidence['weighted_by_influence'], 'person', 'people')} thought of it"
-        found.append(reason("influence_weighted", f"{text}, with more say for the influential and the active."))
-    if not found and (count := evidence.get("raters")):
-        found.append(reason("popular", f"Popular: chosen by {counted(count, 'person', 'people')}."))
+    if facts.raters:
+        verb = "rated or chosen" if has_ratings else "chosen"
+        taken = f"{verb} by {'over ' if facts.has_more_raters else ''}{_people(facts.raters)}"
+        if "weighted_by_influence" in facts.evidence:
+            text = f"{taken.capitalize()}, with more say for the influential and the active."
+            found.append(reason("influence_weighted", text))
+        elif not found:
+            found.append(reason("popular", f"Popular: {taken}." if facts.raters > 1 else f"{taken.capitalize()}."))
     return found or [reason("catalogue", "From the rest of the catalogue.")]
+
+
+def _verb(support: Support) -> str:
+    return "Liked" if support.explicit else "Chosen"
+
+
+def _people(count: int) -> str:
+    return counted(count, "person", "people")

@@ -25,7 +25,7 @@ def run(attempt: Attempt) -> dict[str, Any]:
             step for task in tasks for method in TASKS[task].methods for step in chain(dataset.counts, (task, method))
         }
         for task, method in steps:
-            params_for(task, method, settings[task])
+            params_for(task, method, TASKS[task].settings_for(method, settings))
     except CannotScore as error:
         raise JobError(error.args[0]) from None
     attempt.progress(0, "Reading the data")

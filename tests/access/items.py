@@ -1,3 +1,3 @@
-from tests.access.rules import READERS
+from tests.access.rules import MANAGERS, READERS
 
-RULES = {"person-neighbours": READERS, "api-neighbours": READERS}
+RULES = {"person-neighbours": READERS, "api-neighbours": READERS, "rating-scale": MANAGERS}

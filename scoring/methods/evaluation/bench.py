@@ -102,7 +102,7 @@ class Bench:
         if before := upstream_of({kind: len(getattr(training, kind)) for kind in FEEDS_ON.values()}, step):
             upstream = self._fit_upstream(before, training, context.part(0, 0))
         implementation = TASKS[step[0]].implementation(step[1])
-        params = implementation.Params.model_validate(self.settings[step[0]] | changes)
+        params = implementation.Params.model_validate(TASKS[step[0]].settings_for(step[1], self.settings) | changes)
         return implementation.fit(training, params, replace(context, upstream=upstream))
 
     def _fit_upstream(self, step: Step, training: Community, context: Context) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from scoring.methods.evaluation.comparison import Comparison
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import split_ratings
 from scoring.methods.influence.standing import ALL, TOP_TEN
+from scoring.methods.items.scale import Scale
 from scoring.methods.metrics import mae
 
 GAP = Measure("gap", "distance from others’ ratings", "lower")
@@ -14,9 +15,14 @@ ADVICE = "Import ratings on a scale, with several for each item."
 
 def evaluate(bench: Bench) -> Result:
     training, held, sentence = split_ratings(bench.data, bench.random)
-    others = bench.data.ratings[held].groupby("item")["rating"].mean().dropna()
+    scale = Scale.of(bench.data.ratings["rating"].to_numpy(), bench.settings["items"])
+    later, earlier = (
+        rows.assign(rating=scale.known(rows["rating"].to_numpy())).dropna(subset="rating")
+        for rows in (bench.data.ratings[held], training.ratings)
+    )
+    others = later.groupby("item")["rating"].mean()
     bench.require(others.index, ADVICE)
-    rated = training.ratings[training.ratings["item"].isin(others.index) & training.ratings["rating"].notna()]
+    rated = earlier[earlier["item"].isin(others.index)]
     opinions = {}
     for name, method in bench.fits(training):
         leaders = method.table(TOP_TEN)

@@ -1,18 +1,24 @@
 """Items: held-out ratings, to be found in the lists and to be predicted."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from scoring.methods.base import Ranker
 from scoring.methods.community import Community
 from scoring.methods.evaluation.bench import Bench
 from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import Comparison
-from scoring.methods.evaluation.lists import ListTrial
+from scoring.methods.evaluation.lists import TOP, ListTrial
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import sampled, split_ratings
+from scoring.methods.items.base import ItemMethod
+from scoring.methods.items.fallback import Fallback
 from scoring.methods.items.feedback import is_liked
 from scoring.methods.items.neighbourhood import NeighbourMethod
+from scoring.methods.items.scale import Scale
 from scoring.methods.metrics import mae, rmse
 
 ERRORS = {Measure("mae", "MAE", "lower"): mae, Measure("rmse", "RMSE", "lower"): rmse}
@@ -26,23 +32,26 @@ def evaluate(bench: Bench) -> Result:
     data = bench.data
     training, held, sentence = split(data, bench.random)
     shown = ~data.items["hidden"].to_numpy()
-    liked = is_liked(data.ratings["user"].to_numpy(), data.ratings["rating"].to_numpy())
+    values = data.ratings["rating"].to_numpy()
+    scale = Scale.of(values, bench.settings["items"])
+    bench.notes += scale.notes(values)
+    liked = is_liked(data.ratings["user"].to_numpy(), values, scale)
     wanted = data.ratings.loc[held & liked & shown[data.ratings["item"]], ["user", "item"]]
     bench.require(wanted["user"], "Import ratings by more people.")
     about = "How high the held-out items that a person liked stand in their list."
     known = training.ratings["user"].unique()
     trial = ListTrial(bench, wanted.rename(columns={"item": "candidate"}), known, shown.sum(), about, "ratings")
 
-    rated = sampled(data.ratings[held & data.ratings["rating"].notna()], "user", bench.random)
-    predictable = len(rated) and training.ratings["rating"].notna().any()
+    known_ratings = data.ratings.assign(rating=scale.known(values))
+    rated = sampled(known_ratings[held].dropna(subset="rating"), "user", bench.random)
     resamples = Resamples(rated["user"], bench.random)
     errors = Comparison("ratings", "Predicted ratings", f"The error on {len(rated):,} held-out ratings.")
     about = "The SRUI paper’s experiment: the same error, as each person is given more neighbours."
     sweep = Comparison("neighbours", "Error against the number of neighbours", about, "Neighbours")
     swept = []
     for name, method in bench.fits(training):
-        trial.measure(name, method)
-        if predictable:
+        trial.measure(name, method, partial(served, method, training))
+        if len(rated) and method.feedback.scale.has_values:
             _add_errors(errors, name, method, rated, resamples)
             swept += [name] * isinstance(method, NeighbourMethod)
     for name in swept:
@@ -65,6 +74,39 @@ def split(data: Community, random: np.random.Generator) -> tuple[Community, np.n
         sentence += f" So are all the ratings of {len(newcomers):,} random people, who stand for newcomers."
     kept = training.ratings[~training.ratings["user"].isin(newcomers)]
     return training.with_tables(ratings=kept), held | data.ratings["user"].isin(newcomers).to_numpy(), sentence
+
+
+def served(method: ItemMethod, data: Community, lists: pd.DataFrame, users: np.ndarray) -> pd.DataFrame:
+    """The method's own lists, with the short ones filled by the fallback, as a page fills them."""
+    feedback, ratings, friends = method.feedback, data.ratings["rating"].to_numpy(), _friends(data)
+    listed = lists.groupby("user")["candidate"].agg(list).to_dict()
+    added = []
+    for user in users.tolist():
+        first = listed.get(user, [])
+        if len(first) >= TOP:
+            continue
+        rows = slice(*feedback.grades.indptr[user : user + 2])
+        own = feedback.grades.indices[rows]
+        seen, room = {*first, *own.tolist()}, TOP - len(first)
+        circle = friends.indices[slice(*friends.indptr[user : user + 2])]
+        for offer in Fallback(method, user).offers(own, ratings[rows], circle.copy):
+            if offer.item not in seen and not feedback.hidden[offer.item] and feedback.owner[offer.item] != user:
+                seen.add(offer.item)
+                added.append((user, offer.item))
+                room -= 1
+            if not room:
+                break
+    filled = pd.concat([lists, pd.DataFrame(added, columns=lists.columns, dtype=int)])
+    return filled.sort_values("user", kind="stable", ignore_index=True)
+
+
+def _friends(data: Community) -> sparse.csr_array:
+    """Each person's friendships and follows or, in a dataset with none, the people they interact with either way."""
+    pairs = data.links[["user", "friend"]].to_numpy()
+    if not len(pairs):
+        pairs = data.interactions[["user", "to_user"]].to_numpy()
+        pairs = np.concatenate([pairs, pairs[:, ::-1]])
+    return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(data.n_users, data.n_users))
 
 
 def _add_errors(

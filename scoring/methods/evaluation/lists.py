@@ -1,5 +1,7 @@
 """How well the lists of `items` and `matches` find what was held out."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -15,6 +17,9 @@ TOP = 10
 NDCG = Measure("ndcg", f"NDCG@{TOP}")
 QUALITIES = (NDCG, Measure("precision", f"Precision@{TOP}"), Measure("recall", f"Recall@{TOP}"))
 SERVED = Measure("served", "People with a list")
+
+# From a method's own first `user` and `candidate` rows and the people asked for, the rows that those people are served.
+Serve = Callable[[pd.DataFrame, np.ndarray], pd.DataFrame]
 
 
 class ListTrial:
@@ -37,17 +42,21 @@ class ListTrial:
             Comparison("newcomers", "Newcomers", f"The same for {newcomers:,} people with no {lacking} to learn from."),
         ]
 
-    def measure(self, name: str, method: Ranker) -> None:
+    def measure(self, name: str, method: Ranker, serve: Serve = lambda lists, users: lists) -> None:
         for comparison, wanted, resamples in zip(self.comparisons, self._wanted, self._resamples, strict=True):
             if len(resamples) < FEWEST_TO_MEASURE:
                 continue
-            lists = method.rank(resamples.units.to_numpy(), TOP, self._bench.context.threads)
-            quality = list_quality(pd.DataFrame({"user": lists.user, "candidate": lists.candidate}), wanted, TOP)
+            users = resamples.units.to_numpy()
+            own = method.rank(users, TOP, self._bench.context.threads)
+            lists = serve(pd.DataFrame({"user": own.user, "candidate": own.candidate}), users)
+            quality = list_quality(lists, wanted, TOP)
             for measure in QUALITIES:
                 comparison.add(name, measure, resamples.mean(quality[measure.name]))
-            shown = resamples.distinct(pd.Series(lists.candidate, lists.user)) / self._catalogue
+            shown = resamples.distinct(lists.set_index("user")["candidate"]) / self._catalogue
             comparison.add(name, self._coverage, shown.clip(0, 1))
-            comparison.add(name, SERVED, resamples.mean(pd.Series(resamples.units.isin(lists.user), resamples.units)))
+            comparison.add(
+                name, SERVED, resamples.mean(pd.Series(resamples.units.isin(lists["user"]), resamples.units))
+            )
 
     def verdict(self) -> tuple[str, str | None]:
         return self.comparisons[0].verdict(self._bench.task, NDCG, self.people, "people with something to find")

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 
 from scoring.methods.catalogue import MethodEntry, Task
 
+SCALE = ("items",)  # whose settings state the rating scale
+
 
 def _needs(counts: Mapping[str, int]) -> str:
     return "" if counts.get("ratings") else "Import ratings."
@@ -21,10 +23,16 @@ TASK = Task(
             "published",
             "Influence",
             "Helpful votes, elite years, fans and compliments.",
+            borrows=SCALE,
         ),
         MethodEntry(
-            "activity", "standing.ByActivity", "published", "Activity", "How varied, many and recent their reviews are."
+            "activity",
+            "standing.ByActivity",
+            "published",
+            "Activity",
+            "How varied, many and recent their reviews are.",
+            borrows=SCALE,
         ),
-        MethodEntry("friends", "standing.ByFriends", "baseline", "Friends", "The number of friends."),
+        MethodEntry("friends", "standing.ByFriends", "baseline", "Friends", "The number of friends.", borrows=SCALE),
     ),
 )

@@ -9,8 +9,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.methods.arithmetic import days_before, ratio
+from scoring.methods.arithmetic import days_before, latest, ratio
 from scoring.methods.community import Community
+from scoring.methods.items.scale import Scale
 
 DECAY_PER_DAY = 0.05
 
@@ -21,17 +22,19 @@ class Reviews:
 
     user: np.ndarray
     item: np.ndarray
-    rating: np.ndarray
+    rating: np.ndarray  # NaN for none, and for an outlier
+    is_favourable: np.ndarray  # not a dislike
     helpful_votes: np.ndarray
     total_votes: np.ndarray
     age: np.ndarray  # days before now
 
     @classmethod
-    def of(cls, data: Community, now: pd.Timestamp) -> Self:
-        columns = (data.ratings[name].to_numpy() for name in ("user", "item", "rating", "helpful_votes", "total_votes"))
-        reviews = cls(*columns, age=days_before(now, data.ratings["time"]))  # type: ignore[misc]
-        future = reviews.age < 0
-        return reviews.take(~future) if future.any() else reviews
+    def of(cls, data: Community, scale: Scale, now: pd.Timestamp) -> Self:
+        """Every review. One that is dated after `now` counts as undated."""
+        columns = {name: data.ratings[name].to_numpy() for name in ("user", "item", "helpful_votes", "total_votes")}
+        rating, age = data.ratings["rating"].to_numpy(), days_before(now, data.ratings["time"])
+        age = np.where(age < 0, np.nan, age)
+        return cls(**columns, rating=scale.known(rating), is_favourable=~scale.is_dislike(rating), age=age)
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(**{name: column[rows] for name, column in vars(self).items()})
@@ -91,12 +94,18 @@ def review_terms(reviews: Reviews, days_joined: np.ndarray, origin: float) -> pd
             "volume": total(np.sqrt(np.maximum(days_joined[reviews.user] - reviews.age, 0))),
             "recency": np.nan_to_num(np.exp(-DECAY_PER_DAY * idle_days)),
             "reviews": counts.astype(np.int32),
+            "has_rated": rated > 0,
             "idle_days": idle_days.astype(np.float32),
         }
     )
 
 
-def review_inputs(data: Community, now: pd.Timestamp) -> tuple[Reviews, np.ndarray, float]:
-    """The arguments of `review_terms` for all categories together."""
-    reviews = Reviews.of(data, now)
-    return reviews, tenure(data, reviews, now), float(np.fmin.reduce(reviews.rating, initial=0))
+def review_inputs(
+    data: Community, scale: Scale, now: pd.Timestamp, cutoff: pd.Timestamp | None
+) -> tuple[Reviews, np.ndarray, float]:
+    """The arguments of `review_terms` for all categories together, as of the cutoff or else of the latest review."""
+    moment = cutoff or latest(data.ratings["time"], now)
+    reviews = Reviews.of(data, scale, moment)
+    if cutoff:
+        reviews = reviews.take(~(data.ratings["time"] > cutoff).to_numpy())
+    return reviews, tenure(data, reviews, moment), float(np.fmin.reduce(reviews.rating, initial=0))

@@ -1,6 +1,6 @@
 """People ranked per category. The terms are kept, so that a page can weigh them anew without a run."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -12,7 +12,8 @@ from scoring.methods.categories import Categories
 from scoring.methods.community import Community
 from scoring.methods.influence.components import person_terms, review_inputs, review_terms
 from scoring.methods.influence.voices import mean_ratings, review_weights
-from scoring.methods.influence.weights import TERMS, Weights
+from scoring.methods.influence.weights import TERMS, InfluenceParams, Weights
+from scoring.methods.items.scale import Scale
 
 ALL = "(all)"
 MEASURES = ("influence", "activity", "friends")
@@ -22,10 +23,12 @@ TOP_TEN = 10
 
 @dataclass(frozen=True)
 class Standing(Tabulator):
-    Params = Weights
+    Params = InfluenceParams
     measure: ClassVar[str]
 
     weights: Weights
+    scale: Scale
+    scale_notes: list[str]
     categories: Categories
     people: pd.DataFrame  # `person_terms`, and `active`
     reviewers: pd.DataFrame  # `review_terms` of one category after another
@@ -35,8 +38,10 @@ class Standing(Tabulator):
     weighted_rating: np.ndarray  # per item, weighted by influence and activity; NaN if the data has no ratings
 
     @classmethod
-    def fit(cls, data: Community, params: Weights, context: Context) -> Self:
-        reviews, days_joined, origin = review_inputs(data, params.moment(data.now))
+    def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
+        ratings = data.ratings["rating"].to_numpy()
+        scale = Scale.of(ratings, params.model_dump())
+        reviews, days_joined, origin = review_inputs(data, scale, context.now, params.cutoff)
         people = person_terms(data).assign(active=data.users["active"])
         categories = Categories.of(data.items["category"])
         tables = {ALL: review_terms(reviews, days_joined, origin)}
@@ -51,7 +56,9 @@ class Standing(Tabulator):
         starts = np.searchsorted(reviews.user[latest], np.arange(data.n_users + 1)).astype(np.int32)
         voices = review_weights(params.weigh(tables[ALL].join(people, on="user")))
         return cls(
-            weights=params,
+            weights=Weights.model_validate(params.model_dump()),
+            scale=scale,
+            scale_notes=scale.notes(ratings),
             categories=categories,
             people=people,
             reviewers=pd.concat(tables.values(), ignore_index=True),
@@ -69,9 +76,13 @@ class Standing(Tabulator):
         return (weights or self.weights).weigh(reviewers.join(self.people, on="user").reset_index(drop=True))
 
     def ranking(self, measure: str, category: str = ALL, weights: Weights | None = None) -> pd.DataFrame:
-        """The `terms` of the active reviewers, best first by one of the `MEASURES`, with `rank` and `score`."""
+        """The `terms` of the active reviewers, best first by one of the `MEASURES`, with `rank` and `score`.
+
+        Among equals, whoever has more reviews comes first, and then whoever is more active.
+        """
         terms = self.terms(category, weights)
-        ranked = terms[terms["active"]].sort_values(measure, ascending=False, kind="stable", ignore_index=True)
+        keys = list(dict.fromkeys([measure, "reviews", "activity"]))
+        ranked = terms[terms["active"]].sort_values(keys, ascending=False, kind="stable", ignore_index=True)
         return ranked.assign(rank=ranked.index + 1, score=ranked[measure])
 
     def table(self, top: int | None = None) -> pd.DataFrame:
@@ -103,7 +114,10 @@ class Standing(Tabulator):
 
     def report(self) -> dict[str, Any]:
         titles = [str(Weights.model_fields[name].title).lower() for name in self.unused_terms()]
-        return {"notes": [f"These components have no data and count for nothing: {', '.join(titles)}."] * bool(titles)}
+        notes = [f"These components have no data and count for nothing: {', '.join(titles)}."] * bool(titles)
+        if not self.terms()[self.measure].any():
+            notes.append(f"Everyone scores 0 for {self.measure}, so people are ranked by their number of reviews.")
+        return {"notes": notes + self.scale_notes, "scale": asdict(self.scale)}
 
 
 class ByInfluence(Standing):

@@ -7,14 +7,17 @@ from scoring.methods.arithmetic import ratio
 from scoring.methods.community import Community
 from scoring.methods.influence.components import Reviews, person_terms, review_inputs, review_terms
 from scoring.methods.influence.weights import Weights, over_maximum
+from scoring.methods.items.scale import Scale
 
 # An item's mean is shrunk as if this many people of no influence had given it the overall mean.
 PRIOR_WEIGHT = 5
 
 
-def overall_standing(data: Community, weights: Weights) -> tuple[Reviews, pd.DataFrame]:
+def overall_standing(
+    data: Community, weights: Weights, scale: Scale, now: pd.Timestamp
+) -> tuple[Reviews, pd.DataFrame]:
     """The reviews that count, and each reviewer's terms, influence and activity over all categories."""
-    reviews, days_joined, origin = review_inputs(data, weights.moment(data.now))
+    reviews, days_joined, origin = review_inputs(data, scale, now, weights.cutoff)
     return reviews, weights.weigh(review_terms(reviews, days_joined, origin).join(person_terms(data), on="user"))
 
 

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from scoring.methods.arithmetic import ratio
 from scoring.methods.base import Params
+from scoring.methods.items.params import RatingParams
 
 TERMS = {
     "influence": ("helpful", "elite_years", "fans", "compliments"),
@@ -28,7 +29,7 @@ class Weights(Params):
     volume: float = _weight("Amount of reviewing")
     recency: float = _weight("Recency")
     normalised: bool = Field(False, title="Scale each component by its maximum")
-    now: datetime | None = Field(None, title="Ignore reviews after", description="By default, the data's latest time.")
+    now: datetime | None = Field(None, title="Ignore reviews after", description="By default, the latest review.")
 
     def weigh(self, terms: pd.DataFrame) -> pd.DataFrame:
         """`terms` with `influence` and `activity` added: each the sum of weight * scale * term (Eq. 1 and 2)."""
@@ -40,8 +41,13 @@ class Weights(Params):
         values = terms[name].to_numpy(float)
         return getattr(self, name) * (over_maximum(values) if self.normalised else values)
 
-    def moment(self, latest: pd.Timestamp) -> pd.Timestamp:
-        return latest if self.now is None else pd.to_datetime(self.now, utc=True).tz_localize(None)
+    @property
+    def cutoff(self) -> pd.Timestamp | None:
+        return None if self.now is None else pd.to_datetime(self.now, utc=True).tz_localize(None)
+
+
+class InfluenceParams(Weights, RatingParams):
+    """The weights belong to the `influence` task, and the scale to `items`. Each task borrows the other's."""
 
 
 def over_maximum(values: np.ndarray) -> np.ndarray:

@@ -22,6 +22,7 @@ TASK = Task(
             "Auto",
             "Taste, friends and popularity, blended as this data teaches.",
             "auto",
+            borrows=("influence",),
         ),
         MethodEntry(
             "srui", "srui.Srui", "published", "SRUI", "What the people nearest in the social network liked.", "afp-ih"
@@ -32,6 +33,7 @@ TASK = Task(
             "published",
             "Influence",
             "The best rated, with more say for influential reviewers.",
+            borrows=("influence",),
         ),
         MethodEntry("user-cf", "user_cf.UserCf", "baseline", "User-based CF", "What people of similar taste liked."),
         MethodEntry("popularity", "charts.Popularity", "baseline", "Popularity", "What most people have."),

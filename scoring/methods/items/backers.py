@@ -10,10 +10,10 @@ INFLUENTIAL = 0.95
 
 
 def backers(feedback: Feedback, standing: pd.DataFrame) -> np.ndarray:
-    """Per item, the most influential person who liked it, or -1 if nobody influential did."""
+    """Per item, the most influential person who rated it well, or -1 if nobody influential did."""
     influential = standing[standing["influence"] > standing["influence"].quantile(INFLUENTIAL)]
     people = influential.sort_values("influence", ascending=False, kind="stable")["user"].to_numpy()
-    place, item = feedback.praise[people].nonzero()
+    place, item = feedback.matrix(feedback.liked & feedback.explicit)[people].nonzero()
     first = np.full(feedback.grades.shape[1], len(people), place.dtype)
     np.minimum.at(first, item, place)
     return np.append(people, -1).astype(np.int32)[first]

@@ -1,20 +1,25 @@
 """What the item methods share: the rules that every list obeys."""
 
 from abc import abstractmethod
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
+from typing import Any, ClassVar
 
 import numpy as np
 
+from scoring.methods.base import Params as AnyParams
 from scoring.methods.base import Ranker
 from scoring.methods.items.feedback import Feedback
+from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists, places
 
-# Proposed beyond the length of a list, to make up for those predicted in the lowest quarter.
+# Proposed beyond the length of a list, to make up for those that are predicted to be poor.
 SPARE = 5
 
 
 @dataclass(frozen=True)
 class ItemMethod(Ranker):
+    Params: ClassVar[type[AnyParams]] = RatingParams
+
     feedback: Feedback
 
     @abstractmethod
@@ -38,12 +43,25 @@ class ItemMethod(Ranker):
         """The evidence includes `rating`, the predicted rating, if the data has ratings."""
         lists, grades = self.propose(users, top + SPARE, threads)
         kept = np.arange(len(grades))
-        if scale := self.feedback.scale:
+        if (scale := self.feedback.scale).has_values:
             lists = replace(lists, numbers=lists.numbers | {"rating": scale.rating(grades).astype(np.float32)})
-            kept = np.flatnonzero(grades >= scale.lowest_shown)
+            kept = np.flatnonzero(~self.is_poor(grades) & ~self.feedback.rejected[lists.candidate])
         return lists.take(kept[places(lists.user[kept]) < top])
 
+    def is_poor(self, grades: np.ndarray) -> np.ndarray:
+        """Such items are left to the end of the fallback."""
+        return grades.clip(0, 1) < self.feedback.poor
+
+    def notes(self) -> list[str]:
+        return self.feedback.notes
+
+    def report(self) -> dict[str, Any]:
+        """With what reading a list needs, so that it need not open the fit."""
+        feedback = self.feedback
+        scale = {"scale": asdict(feedback.scale), "scale_notes": feedback.notes}
+        return {"notes": self.notes(), **scale, "commas": feedback.categories.commas}
+
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
-        if scale := self.feedback.scale:
+        if (scale := self.feedback.scale).has_values:
             return {"score": scale.rating(self.grade(users, candidates))}
         return {"score": self.affinity(users, candidates).astype(float)}

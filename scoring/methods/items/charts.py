@@ -6,14 +6,16 @@ from typing import ClassVar, Self
 import numpy as np
 
 from scoring.methods.arithmetic import entries, lookup
-from scoring.methods.base import Context, Params
+from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.influence.components import Reviews
 from scoring.methods.influence.voices import mean_ratings, overall_standing, review_weights
-from scoring.methods.influence.weights import Weights
+from scoring.methods.influence.weights import InfluenceParams
 from scoring.methods.items.backers import backers
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.feedback import Feedback, Scale
+from scoring.methods.items.feedback import Feedback
+from scoring.methods.items.params import RatingParams
+from scoring.methods.items.scale import Scale
 from scoring.methods.lists import Lists, places
 
 
@@ -28,7 +30,7 @@ class Chart(ItemMethod):
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
         feedback = self.feedback
         order = np.argsort(-self.scores, kind="stable").astype(np.int32)
-        good_enough = self.grades[:-1] >= (feedback.scale.lowest_shown if feedback.scale else -np.inf)
+        good_enough = ~self.is_poor(self.grades[:-1]) & ~feedback.rejected
         order = order[(~feedback.hidden & (feedback.popularity > 0) & good_enough)[order]]
         theirs = (
             np.diff(feedback.grades.indptr)
@@ -57,16 +59,19 @@ class Chart(ItemMethod):
 class InfluenceWeighted(Chart):
     """By the mean rating, weighted by 1 + influence / max + activity / max; with no ratings, by the sum of weights."""
 
-    Params = Weights
+    Params = InfluenceParams
     counted = "weighted_by_influence"
 
     @classmethod
-    def fit(cls, data: Community, params: Weights, context: Context) -> Self:
-        feedback = Feedback.of(data)
-        reviews, standing = overall_standing(data, params)
+    def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
+        feedback = Feedback.of(data, params)
+        reviews, standing = overall_standing(data, params, feedback.scale, context.now)
         weights = review_weights(standing)
         ratings = mean_ratings(reviews, weights, data.n_items + 1)
-        scores = np.nan_to_num(ratings[:-1]) if feedback.scale else np.bincount(reviews.item, weights, data.n_items)
+        if feedback.scale.kind == "ratings" and feedback.scale.low < feedback.scale.high:
+            scores = np.nan_to_num(ratings[:-1])
+        else:
+            scores = np.bincount(reviews.item, weights * reviews.is_favourable, data.n_items)
         return cls(feedback, scores, _grades(ratings, feedback.scale), backers(feedback, standing))
 
 
@@ -76,13 +81,13 @@ class Popularity(Chart):
     counted = "raters"
 
     @classmethod
-    def fit(cls, data: Community, params: Params, context: Context) -> Self:
-        feedback = Feedback.of(data)
-        reviews = Reviews.of(data, data.now)
+    def fit(cls, data: Community, params: RatingParams, context: Context) -> Self:
+        feedback = Feedback.of(data, params)
+        reviews = Reviews.of(data, feedback.scale, context.now)
         ratings = mean_ratings(reviews, np.ones(len(reviews.item)), data.n_items + 1)
         return cls(feedback, feedback.popularity.astype(float), _grades(ratings, feedback.scale), None)
 
 
-def _grades(ratings: np.ndarray, scale: Scale | None) -> np.ndarray:
+def _grades(ratings: np.ndarray, scale: Scale) -> np.ndarray:
     """With no rating to go by, nothing is held against an item."""
-    return np.nan_to_num(scale.grade(ratings) if scale else ratings, nan=1)
+    return np.nan_to_num(scale.grade(ratings), nan=1)

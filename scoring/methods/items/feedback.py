@@ -10,68 +10,73 @@ from scipy import sparse
 from scoring.methods.arithmetic import ratio, rows_of, with_values
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
+from scoring.methods.items.params import RatingParams
+from scoring.methods.items.scale import Scale
 
-LOWEST_QUARTER = 0.25
-MOST_STARS = 11  # distinct values, as from 0 to 10
-MIDDLE = 0.5
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The range of the ratings. The methods work on grades, from 0 to 1, so that no constant depends on it."""
-
-    low: float
-    high: float
-    lowest_shown: float = LOWEST_QUARTER  # an item predicted below this grade is never recommended
-
-    @classmethod
-    def of(cls, ratings: np.ndarray) -> Self:
-        """Counts, such as plays, have no bad end: a few large ones put nearly all the others in the lowest quarter."""
-        low, high = float(np.nanmin(ratings)), float(np.nanmax(ratings))
-        quarter = low + LOWEST_QUARTER * (high - low)
-        mostly_low = np.count_nonzero(ratings < quarter) > np.count_nonzero(ratings >= quarter)
-        are_counts = mostly_low and len(np.unique(ratings[~np.isnan(ratings)])) > MOST_STARS
-        return cls(low, high, -np.inf if are_counts else LOWEST_QUARTER)
-
-    def grade(self, ratings: np.ndarray) -> np.ndarray:
-        """On a scale of one value, that value is the top."""
-        return 1 - (self.high - ratings) / (self.high - self.low or 1)
-
-    def rating(self, grades: np.ndarray) -> np.ndarray:
-        return np.clip(self.low + grades.astype(float) * (self.high - self.low), self.low, self.high)
+# An item is rejected if at least so many people rated it, all dislike it, and chance would give that this seldom.
+# The first is the weight of the prior in an item's mean, and the second a usual level of significance.
+FEWEST_TO_REJECT, BY_CHANCE = 5, 0.01
 
 
 @dataclass(frozen=True)
 class Feedback:
-    scale: Scale | None  # None if no row has a rating
+    scale: Scale
+    notes: list[str]  # on how the ratings were read
     grades: sparse.csr_array  # people by items; NaN for a play or a purchase
-    liked: np.ndarray  # beside `grades.data`
-    # Liked, and not below the middle of the scale. A reason must not call someone's only rating, of one star, a like.
-    praised: np.ndarray
-    raters: sparse.csr_array  # items by people: whether they praised it
+    liked: np.ndarray  # beside `grades.data`: see `is_liked`
+    disliked: np.ndarray  # the same, for a rating below the middle of the scale
+    raters: sparse.csr_array  # items by people: whether they liked it
     owner: np.ndarray  # per item, or -1
     hidden: np.ndarray
     categories: Categories
 
     @classmethod
-    def of(cls, data: Community) -> Self:
+    def of(cls, data: Community, params: RatingParams) -> Self:
         user, item, rating = (data.ratings[name].to_numpy() for name in ("user", "item", "rating"))
-        scale = None if np.isnan(rating).all() else Scale.of(rating)
-        grades = scale.grade(rating) if scale else rating
-        liked = is_liked(user, grades)
-        praised = liked & ~(grades < MIDDLE)
+        scale = Scale.of(rating, params.model_dump())
+        grades = scale.grade(scale.known(rating))
+        liked = is_liked(user, rating, scale)
         starts = np.searchsorted(user, np.arange(data.n_users + 1)).astype(np.int32)
         cells, shape = (item.astype(np.int32), starts), (data.n_users, data.n_items)
         return cls(
             scale=scale,
+            notes=scale.notes(rating),
             grades=sparse.csr_array((grades.astype(np.float32), *cells), shape),
             liked=liked,
-            praised=praised,
-            raters=sparse.csr_array((praised, *cells), shape).T.tocsr(),
+            disliked=scale.is_dislike(rating),
+            raters=sparse.csr_array((liked, *cells), shape).T.tocsr(),
             owner=data.items["owner"].to_numpy(copy=True),
             hidden=data.items["hidden"].to_numpy(copy=True),
             categories=Categories.of(data.items["category"]),
         )
+
+    @cached_property
+    def poor(self) -> float:
+        """An item predicted below this grade goes to the end of a list. It bounds the lowest quarter of the scale."""
+        scale = self.scale
+        if scale.kind != "ratings":
+            return -np.inf
+        quarter = scale.grade(np.array(scale.middle - (scale.high - scale.middle) / 2))
+        # Where most ratings are low, as clicks are, that would be nearly every item.
+        return float(min(quarter, np.nanmean(self.grades.data) / 2))
+
+    @cached_property
+    def rejected(self) -> np.ndarray:
+        """Per item, whether its raters are so plainly against it that it is in no list."""
+        scale, n_items = self.scale, self.grades.shape[1]
+        # Beside stars, a 0 may mean "no rating".
+        is_doubtful = not scale.is_stated and scale.low == 0 and scale.high > 1 and scale.no_rating is None
+        if scale.kind != "ratings" or is_doubtful:
+            return np.zeros(n_items, bool)
+        against = self.disliked & (self.grades.data < self.poor)
+        count = np.bincount(self.grades.indices[against], minlength=n_items)
+        is_unanimous = (count == self.popularity) & (count >= FEWEST_TO_REJECT)
+        return is_unanimous & (against.mean() ** count < BY_CHANCE)
+
+    @cached_property
+    def explicit(self) -> np.ndarray:
+        """Beside `grades.data`: whether it is a stated opinion, and not a play or a purchase."""
+        return ~np.isnan(self.grades.data) & (self.scale.kind == "ratings")
 
     @property
     def users(self) -> np.ndarray:
@@ -93,8 +98,8 @@ class Feedback:
         return np.argsort(self.by_popularity)
 
     @cached_property
-    def praise(self) -> sparse.csr_array:
-        return self.matrix(self.praised)
+    def likes(self) -> sparse.csr_array:
+        return self.matrix(self.liked)
 
     @cached_property
     def entry_numbers(self) -> sparse.csr_array:
@@ -106,13 +111,13 @@ class Feedback:
         return with_values(self.grades, values)
 
 
-def is_liked(users: np.ndarray, ratings: np.ndarray) -> np.ndarray:
-    """A rating at or above its author's mean, or a row with no rating.
+def is_liked(users: np.ndarray, ratings: np.ndarray, scale: Scale) -> np.ndarray:
+    """A rating at or above both its author's mean and the middle of the scale, or a play or a purchase.
 
-    >>> is_liked(np.array([0, 0, 0, 1]), np.array([2, 4, np.nan, 1]))
-    array([False,  True,  True,  True])
+    >>> stars = np.array([3, 5, np.nan, 1])
+    >>> is_liked(np.array([0, 0, 0, 1]), stars, Scale.of(stars, {}))
+    array([False,  True,  True, False])
     """
-    rated = ~np.isnan(ratings)
+    rated = scale.is_explicit(ratings)
     means = ratio(np.bincount(users, np.where(rated, ratings, 0)), np.bincount(users, rated))
-    # The mean of equal numbers can round to just above them.
-    return ~(ratings < (means - 1e-9 * np.abs(means))[users])
+    return scale.is_like(ratings, means[users])

@@ -9,18 +9,20 @@ import numpy as np
 from pydantic import Field
 
 from scoring.methods.arithmetic import entries, lookup, ratio
-from scoring.methods.base import Params
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.biases import Biases
 from scoring.methods.items.blocks import Rows, in_blocks
+from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists
 
 # The mean residual of n neighbours counts for n / (n + SHRINKAGE) of itself.
 SHRINKAGE = 5
 PAIRS_AT_ONCE = 20_000
 
+Evidence = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]  # the `numbers` and `people` of the lists
 
-class NeighbourParams(Params):
+
+class NeighbourParams(RatingParams):
     neighbours: int = Field(35, ge=1, le=500, title="Neighbours per person")
 
 
@@ -33,8 +35,8 @@ class NeighbourMethod(ItemMethod):
     weights: np.ndarray
 
     @abstractmethod
-    def evidence(self, count: np.ndarray, likers: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-        """The `numbers` and `people` of the lists, from how many neighbours liked each item and the first of them."""
+    def evidence(self, count: np.ndarray, explicit: np.ndarray, likers: np.ndarray) -> Evidence:
+        """From how many neighbours liked each item, how many of them said so in a rating, and the first of them."""
 
     @cached_property
     def _residuals(self) -> np.ndarray:
@@ -48,8 +50,10 @@ class NeighbourMethod(ItemMethod):
         user, item, tallies, likers = in_blocks(
             tally, users, self.neighbours, self.weights, *opinions, top, threads=threads
         )
-        support, count, weight, raters, residual = tallies.T
-        lists = Lists(user, item, support, *self.evidence(count.astype(np.int16), likers))
+        support, count, weight, raters, residual, rated_likes = tallies.T
+        explicit = rated_likes * (feedback.scale.kind == "ratings")
+        numbers, people = self.evidence(count.astype(np.int16), explicit.astype(np.int16), likers)
+        lists = Lists(user, item, support, numbers, people)
         return lists, self._corrected(user, item, weight, raters, residual)
 
     def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:

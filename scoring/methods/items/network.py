@@ -9,6 +9,9 @@ from scipy import sparse
 from scoring.methods.community import Community
 
 ENDS = ["user", "friend"]
+# Someone with more links than this is a hub. Paths through a hub take time with the square of its links, and say little
+# of the two at their ends. It lies above the busiest people of the public trust networks, such as Epinions.
+HUB = 3000
 
 
 def social_network(data: Community, ties: Any = None) -> sparse.csr_array:
@@ -27,3 +30,15 @@ def social_network(data: Community, ties: Any = None) -> sparse.csr_array:
     weight = np.where(edges.isna(), weight, edges)
     kept = (user != friend) & (weight > 0)
     return sparse.csr_array((weight[kept], (user[kept], friend[kept])), shape=(data.n_users, data.n_users))
+
+
+def hubs_of(network: sparse.csr_array) -> np.ndarray:
+    """Per person, whether over `HUB` edges leave them or reach them."""
+    return np.maximum(np.diff(network.indptr), np.bincount(network.indices, minlength=network.shape[0])) > HUB
+
+
+def without(network: sparse.csr_array, people: np.ndarray) -> sparse.csr_array:
+    """Less every edge at one of the people marked."""
+    edges = network.tocoo()
+    kept = ~people[edges.row] & ~people[edges.col]
+    return sparse.csr_array((edges.data[kept], (edges.row[kept], edges.col[kept])), shape=network.shape)

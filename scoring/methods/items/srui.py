@@ -13,8 +13,8 @@ from scoring.methods.community import Community
 from scoring.methods.items.biases import Biases
 from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
-from scoring.methods.items.neighbourhood import NeighbourMethod, NeighbourParams
-from scoring.methods.items.network import social_network
+from scoring.methods.items.neighbourhood import Evidence, NeighbourMethod, NeighbourParams
+from scoring.methods.items.network import HUB, hubs_of, social_network, without
 
 # Up to this many hops, propagation counts simple paths exactly on any network.
 EXACT_HOPS = 3
@@ -33,6 +33,7 @@ class Srui(NeighbourMethod):
     Params = SruiParams
 
     network: sparse.csr_array
+    hubs: np.ndarray  # per person
     limit: int
     hops: np.ndarray  # beside `neighbours`
     sst: np.ndarray
@@ -45,11 +46,12 @@ class Srui(NeighbourMethod):
         limit = min(params.hops or data.n_users, data.n_users)
         if limit > EXACT_HOPS and _has_cycle(network):
             raise CannotFit(f"This network has cycles, so SRUI's hop limit can be {EXACT_HOPS} at most.")
+        hubs = hubs_of(network)
         neighbours, hops, sst, srp = in_blocks(
             nearest,
             np.arange(data.n_users),
-            Rows.of(network, np.float64),
-            Rows.of(network.T.tocsr(), np.float64),
+            *_both_ways(network),
+            *_both_ways(without(network, hubs)),
             limit,
             params.neighbours,
             threads=context.threads,
@@ -57,11 +59,11 @@ class Srui(NeighbourMethod):
         )
         if not (srp.sum(axis=1) < np.finfo(np.float32).max).all():
             raise CannotFit("SRUI's sums overflow. Use smaller link weights or a lower hop limit.")
-        feedback = Feedback.of(data)
-        return cls(feedback, Biases.fit(feedback), neighbours, srp, network, limit, hops, sst)
+        feedback = Feedback.of(data, params)
+        return cls(feedback, Biases.fit(feedback), neighbours, srp, network, hubs, limit, hops, sst)
 
-    def evidence(self, count: np.ndarray, likers: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
-        return {"neighbour_count": count}, {"neighbours": likers}
+    def evidence(self, count: np.ndarray, explicit: np.ndarray, likers: np.ndarray) -> Evidence:
+        return {"neighbour_count": count, "neighbour_ratings": explicit}, {"neighbours": likers}
 
     def neighbours_of(self, user: int) -> pd.DataFrame:
         """`neighbour`, `hops`, `sst` and `srp`, nearest first."""
@@ -69,9 +71,23 @@ class Srui(NeighbourMethod):
         count = np.count_nonzero(self.neighbours[user] >= 0)
         return pd.DataFrame({name: values[user, :count] for name, values in columns.items()})
 
+    def notes(self) -> list[str]:
+        notes = []
+        if not self.network.nnz:
+            notes.append(
+                "The data has no friendships, follows or interactions, so SRUI has no neighbours to learn from."
+            )
+        if hubs := np.count_nonzero(self.hubs):
+            who = "1 person has" if hubs == 1 else f"{hubs:,} people have"
+            notes.append(f"{who} over {HUB:,} links. To bound the work, SRUI follows no path through such a hub.")
+        return [*super().notes(), *notes]
+
     def report(self) -> dict[str, Any]:
-        lonely = ["The data has no friendships, follows or interactions, so SRUI has no neighbours to learn from."]
-        return {"edges": self.network.nnz, "notes": [] if self.network.nnz else lonely}
+        return super().report() | {"edges": self.network.nnz}
+
+
+def _both_ways(network: sparse.csr_array) -> tuple[Rows, Rows]:
+    return Rows.of(network, np.float64), Rows.of(network.T.tocsr(), np.float64)
 
 
 def _has_cycle(network: sparse.csr_array) -> bool:

@@ -41,12 +41,12 @@ def _similarities(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Other items in ascending order, each with its similarity to one of `items`, and that one."""
     items = items[:MOST_SOURCES]
-    source, fans = _praised(feedback.raters, items)
+    source, fans = _likes(feedback.raters, items)
     # Of a much-liked item's fans, an even sample stands for all.
     reach = np.bincount(source, feedback.grades.indptr[fans + 1] - feedback.grades.indptr[fans], len(items))
     step = (reach * len(items) // most_entries + 1).astype(int)
     sampled = places(source) % step[source] == 0
-    fan, other = _praised(feedback.praise, fans[sampled])
+    fan, other = _likes(feedback.likes, fans[sampled])
     pairs, both = np.unique(other.astype(np.int64) * MOST_SOURCES + source[sampled][fan], return_counts=True)
     other, source = np.divmod(pairs, MOST_SOURCES)
     spread = np.sqrt(feedback.popularity[items[source]].astype(float) * feedback.popularity[other])
@@ -58,12 +58,12 @@ def _similarities(
 
 def liked_by(feedback: Feedback, people: np.ndarray) -> Suggestions:
     """By the number of these people who liked the item."""
-    person, item = _praised(feedback.praise, people[:MOST_PEOPLE])
+    person, item = _likes(feedback.likes, people[:MOST_PEOPLE])
     order = np.argsort(item, kind="stable")
     return _summed(feedback, item[order], np.ones(len(item)), people[person[order]])
 
 
-def _praised(matrix: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _likes(matrix: sparse.csr_array, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """`matrix[rows].nonzero()`, in a tenth of the time for a few short rows."""
     row = np.repeat(np.arange(len(rows)), matrix.indptr[rows + 1] - matrix.indptr[rows])
     entry = matrix.indptr[rows][row] + places(row)

@@ -10,7 +10,7 @@ from scoring.methods.community import Community
 from scoring.methods.items.biases import Biases
 from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
-from scoring.methods.items.neighbourhood import NeighbourMethod, NeighbourParams
+from scoring.methods.items.neighbourhood import Evidence, NeighbourMethod, NeighbourParams
 
 
 class UserCf(NeighbourMethod):
@@ -22,8 +22,9 @@ class UserCf(NeighbourMethod):
     def fit(cls, data: Community, params: NeighbourParams, context: Context) -> Self:
         from scoring.methods.items.kernels.products import largest_products
 
-        feedback = Feedback.of(data)
-        tastes = unit_rows(feedback.matrix(1 + 4 * np.nan_to_num(feedback.grades.data, nan=1)))
+        feedback = Feedback.of(data, params)
+        grades = np.where(feedback.explicit, feedback.grades.data, ~feedback.disliked)
+        tastes = unit_rows(feedback.matrix(1 + 4 * grades))
         neighbours, cosines = in_blocks(
             largest_products,
             np.arange(data.n_users),
@@ -36,6 +37,6 @@ class UserCf(NeighbourMethod):
         )
         return cls(feedback, Biases.fit(feedback), neighbours, cosines.astype(float))
 
-    def evidence(self, count: np.ndarray, likers: np.ndarray) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    def evidence(self, count: np.ndarray, explicit: np.ndarray, likers: np.ndarray) -> Evidence:
         """These neighbours are strangers, so their ratings are not given away by name."""
         return {"alike_count": count}, {}

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,10 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from scoring.methods.arithmetic import ratio
-from scoring.methods.base import Context, Params
+from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.influence.voices import overall_standing
-from scoring.methods.influence.weights import Weights
+from scoring.methods.influence.weights import InfluenceParams
 from scoring.methods.items.auto.linear import sizes
 from scoring.methods.items.auto.ranking import USERS_AT_ONCE, Ranking
 from scoring.methods.items.auto.rating import Rating
@@ -35,18 +35,22 @@ SIDE_BY_SIDE = 3_000_000
 class Auto(ItemMethod):
     """Lists are ordered by how likely the person is to take an item, which is not the same as by predicted rating."""
 
+    Params = InfluenceParams
+
     ranking: Ranking
     rating: Rating | None  # None if the data has no ratings
     backers: np.ndarray
 
     @classmethod
-    def fit(cls, data: Community, params: Params, context: Context) -> Self:
-        feedback = Feedback.of(data)
-        backed = backers(feedback, overall_standing(data, Weights())[1])
+    def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
+        feedback = Feedback.of(data, params)
+        backed = backers(feedback, overall_standing(data, params, feedback.scale, context.now)[1])
         friends = _evened(social_network(data, context.upstream.get("ties")))
         # The sums of BLAS depend on how many threads it has, so it gets one, and the work is spread by us.
         with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
-            rating = feedback.scale and aside.submit(Rating.fit, feedback, friends, context.threads, context.seed)
+            rating = None
+            if feedback.scale.has_values:
+                rating = aside.submit(Rating.fit, feedback, friends, context.threads, context.seed)
             if rating and feedback.grades.nnz > SIDE_BY_SIDE:
                 context.progress(0, "Learning to predict ratings")
                 rating.result()
@@ -57,9 +61,9 @@ class Auto(ItemMethod):
     def most_popular(self) -> np.ndarray:
         return pd.unique(np.concatenate([self.ranking.signals.order, self.feedback.by_popularity]))
 
-    def report(self) -> dict[str, Any]:
+    def notes(self) -> list[str]:
         timely = "The ratings have times, so lists favour what is popular now and each person’s latest taste."
-        return {"notes": [] if self.ranking.signals.heat is None else [timely]}
+        return super().notes() + ([] if self.ranking.signals.heat is None else [timely])
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
         # Someone with neither items nor links gets no list: the reader gives them popular items, marked as such.

@@ -46,7 +46,7 @@ class Signals:
 
     order: np.ndarray  # each number's position in the catalogue
     has: sparse.csr_array  # people by items, but for those of the tail that have one rater
-    praised: sparse.csr_array  # people by the head
+    opinions: sparse.csr_array  # people by the head: `DISLIKED`, `NEUTRAL` or `LIKED`
     raters: sparse.csr_array
     friends: sparse.csr_array
     links: sparse.csr_array
@@ -75,8 +75,11 @@ class Signals:
         random: np.random.Generator,
     ) -> Self:
         """From the `known` entries of the feedback. `earlier` are the `user_vectors` of another fit, to start from."""
-        # One matrix carries all that is needed of an entry: 1 for having the item, and 2 for praising it.
-        marks = feedback.matrix((1 + feedback.praised.astype(np.int8)) * known).tocsc()
+        from scoring.methods.items.kernels.shortlist import DISLIKED, LIKED, NEUTRAL
+
+        # One matrix carries all that is needed of an entry.
+        opinion = np.select([feedback.liked, feedback.disliked], [np.int8(LIKED), np.int8(DISLIKED)], np.int8(NEUTRAL))
+        marks = feedback.matrix(opinion * known).tocsc()
         marks.eliminate_zeros()
         counts = np.diff(marks.indptr)
         head = max(int((counts >= FEWEST_RATERS).sum()), min(int((counts > 0).sum()), SMALL_CATALOGUE))
@@ -84,8 +87,7 @@ class Signals:
         present = trends.popularity.mean(axis=0) if trends else counts
         order = np.argsort(-present, kind="stable")[: max(head, np.count_nonzero(counts > 1))].astype(np.int32)
         marks = marks[:, order]
-        raters, has, praised = marks.T.astype(bool), marks.tocsr().astype(bool), marks[:, :head].tocsr()
-        praised.data = praised.data > 1
+        raters, has, opinions = marks.T.astype(bool), marks.tocsr().astype(bool), marks[:, :head].tocsr()
         popularity, activity = sizes(raters), sizes(has)
         links = friends + friends.T
         user_vectors, item_vectors = embed(has[:, :head], links, earlier, threads, random)
@@ -93,7 +95,7 @@ class Signals:
         signals = cls(
             order=order,
             has=has,
-            praised=praised,
+            opinions=opinions,
             raters=raters,
             friends=friends,
             links=links,
@@ -107,7 +109,7 @@ class Signals:
                     np.log(popularity[:head] / max(has.nnz, 1)),
                     mean_over_raters @ np.log1p(activity),
                     mean_over_raters @ np.log1p(sizes(links)),
-                    (praised.sum(axis=0) + 3) / (popularity[:head] + 5),
+                    ((opinions == LIKED).sum(axis=0) + 3) / (popularity[:head] + 5),
                     np.log(np.linalg.norm(item_vectors, axis=1) + 1e-4),
                 ],
                 dtype=np.float32,
@@ -209,7 +211,7 @@ class Signals:
             prior, timeliness = TRENDING * self.heat * prior, self.heat**TIMELY
         return (
             People(*graphs, rarity, brevity(self.has), reserve(self.links)),
-            Items(Rows.of(self.praised, bool), Rows.of(self.similar), prior, timeliness, self.owner, self.hidden),
+            Items(Rows.of(self.opinions, np.int8), Rows.of(self.similar), prior, timeliness, self.owner, self.hidden),
         )
 
 

@@ -7,13 +7,14 @@ from numba import njit
 
 from scoring.methods.items.blocks import Rows
 from scoring.methods.items.kernels.selection import best, key_of, position_of
+from scoring.methods.items.network import HUB
 
 # The first four are for people of similar taste, and the rest for people in the network.
 ALIKE, TASTE, CLOSE_TASTE, BROAD_TASTE, FOLLOWED, LINKED, LINKED_TASTE, SECOND_HOP = range(8)
 MOST_ALIKE, MOST_LINKED, MOST_SECOND_HOP = 120, 300, 60
 MOST_ADVISERS = MOST_ALIKE + MOST_LINKED + MOST_SECOND_HOP
-# These bound one person's work. What they leave out says least: the most popular items, and hubs.
-MOST_RATERS, HUB = 60_000, 3000
+# This and `HUB` bound one person's work. What they leave out says least: the most popular items, and hubs.
+MOST_RATERS = 60_000
 
 
 class People(NamedTuple):

@@ -12,11 +12,12 @@ PATHS, TRUST, WEIGHT, LENGTH, HOPS = range(5)
 
 @njit(nogil=True, cache=True)
 def nearest(
-    users: np.ndarray, forward: Rows, backward: Rows, limit: int, top: int
+    users: np.ndarray, forward: Rows, backward: Rows, onward: Rows, back: Rows, limit: int, top: int
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Each user's `top` neighbours by fewest hops, then SRP, with their hops, SST and SRP. Rows are padded with -1.
 
     It counts simple paths of up to `limit` edges. That is exact on an acyclic network, and on any other up to three.
+    A path's first edge is one of `forward` or `backward`, and the rest of `onward` or `back`, which omit hubs.
     """
     n = len(forward.starts) - 1
     neighbours, hops = np.full((len(users), top), -1, np.int32), np.zeros((len(users), top), np.int32)
@@ -33,8 +34,8 @@ def nearest(
                     count += 1
         needed[near[:count]] = False
         ends = near[: count if count >= top else 0].copy()
-        count = _spread(user, forward, backward, ends, limit, totals, near, np.int64(0), layers, frontiers)
-        count = _spread(user, backward, forward, ends, limit, totals, near, count, layers, frontiers)
+        count = _spread(user, forward, onward, back, ends, limit, totals, near, np.int64(0), layers, frontiers)
+        count = _spread(user, backward, back, onward, ends, limit, totals, near, count, layers, frontiers)
         kept = distance = 0
         while kept < min(top, count):
             distance += 1
@@ -64,6 +65,7 @@ def _measures(totals: np.ndarray, other: int) -> tuple[float, float]:
 @njit(nogil=True, cache=True)
 def _spread(
     user: int,
+    first: Rows,
     edges: Rows,
     reverse: Rows,
     ends: np.ndarray,
@@ -86,6 +88,8 @@ def _spread(
         sources, targets = frontiers[(length - 1) % 2, :size], frontiers[length % 2]
         if length > limit:
             size = 0
+        elif length == 1:
+            size = _push(user, sources, first, before, after, targets)
         elif length == limit and len(ends):
             size = _pull(ends, reverse, before, after, targets)
         else:
@@ -95,7 +99,7 @@ def _spread(
         if size == 0:
             break
         if length == 3:
-            _drop_round_trips(user, edges, after)
+            _drop_round_trips(user, first, edges, after)
         for target in targets[:size]:
             paths, weight = after[target, 0], after[target, 1]
             if paths == 0:
@@ -142,14 +146,14 @@ def _pull(ends: np.ndarray, reverse: Rows, before: np.ndarray, after: np.ndarray
 
 
 @njit(nogil=True, cache=True)
-def _drop_round_trips(user: int, edges: Rows, layer: np.ndarray) -> None:
+def _drop_round_trips(user: int, first: Rows, edges: Rows, layer: np.ndarray) -> None:
     """Takes out user > v > b > v, the only walk of three edges that avoids `user` and is not simple."""
-    for first in range(edges.starts[user], edges.starts[user + 1]):
-        friend = edges.columns[first]
+    for link in range(first.starts[user], first.starts[user + 1]):
+        friend = first.columns[link]
         for out in range(edges.starts[friend], edges.starts[friend + 1]):
             other = edges.columns[out]
             start, end = edges.starts[other], edges.starts[other + 1]
             back = start + np.searchsorted(edges.columns[start:end], friend)
             if other != user and back < end and edges.columns[back] == friend:
                 layer[friend, 0] -= 1
-                layer[friend, 1] -= edges.values[first] + edges.values[out] + edges.values[back]
+                layer[friend, 1] -= first.values[link] + edges.values[out] + edges.values[back]

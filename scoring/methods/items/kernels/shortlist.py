@@ -12,19 +12,20 @@ from scoring.methods.items.kernels.selection import best, best_first, key_of, po
 from scoring.methods.items.kernels.vectors import WIDTH, add_row
 
 # After the advisers' channels come the first score; the sum, the largest and the number of the similarities to the
-# person's items; the similarity to the best of the shortlist; and the number of friends who praised the item.
+# person's items; the similarity to the best of the shortlist; and the number of friends who liked the item.
 FIRST, SIMILAR, MOST_SIMILAR, SIMILAR_COUNT, ECHO, FRIENDS = range(WIDTH, WIDTH + 6)
 SIGNALS = WIDTH + 6
 ECHOED = 15
 # Of an adviser's items, only so many count: the most popular.
 LONGEST_ROW = 500
 NAMED = 2
+DISLIKED, NEUTRAL, LIKED = range(1, 4)
 
 
 class Items(NamedTuple):
     """Items are numbered by falling popularity, which keeps the busiest of them in the cache."""
 
-    has: Rows  # people by the items that can be listed: whether they praised it
+    has: Rows  # people by the items that can be listed: one of the three opinions above
     similar: Rows
     prior: np.ndarray  # per item that can be listed: its part of the first score
     timeliness: np.ndarray  # a factor on that score
@@ -39,7 +40,7 @@ def shortlists(
     """`profiles` has a row of weighted items for each of `users`.
 
     Returns the items (users, length), padded with -1; their signals (users, SIGNALS, length); the advisers' total
-    weight per channel; and per item the profile's most similar item and the first friends who praised it.
+    weight per channel; and per item the profile's most similar item and the first friends who liked it.
     """
     n_people, n_items = len(people.brevity), len(items.prior)
     listed, signals = np.full((len(users), length), -1, np.int32), np.zeros((len(users), SIGNALS, length), np.float32)
@@ -58,9 +59,12 @@ def shortlists(
         count, resemblance = 0, np.float32(0.1)
         for at in range(choose_advisers(user, profile, says, people, scratch, chosen, weights)):
             add_row(totals, row, weights, at)
-            for item in has.columns[has.starts[chosen[at]] : has.starts[chosen[at] + 1]][:LONGEST_ROW]:
-                count = _meet(item, met, is_met, count)
-                add_row(votes, item, weights, at)
+            start = np.int64(has.starts[chosen[at]])
+            for entry in range(start, min(np.int64(has.starts[chosen[at] + 1]), start + LONGEST_ROW)):
+                if has.values[np.uint32(entry)] != DISLIKED:
+                    item = has.columns[np.uint32(entry)]
+                    count = _meet(item, met, is_met, count)
+                    add_row(votes, item, weights, at)
         for at, source in enumerate(profile):
             for entry in range(table.starts[source], table.starts[source + 1]):
                 count = _meet(table.columns[entry], met, is_met, count)
@@ -146,7 +150,7 @@ def _praise(friends: np.ndarray, has: Rows, slots: np.ndarray, signals: np.ndarr
     for friend in friends:
         for entry in range(has.starts[friend], has.starts[friend + 1]):
             slot = slots[has.columns[entry]]
-            if slot >= 0 and has.values[entry]:
+            if slot >= 0 and has.values[entry] == LIKED:
                 if signals[FRIENDS, slot] < NAMED:
                     named[slot, int(signals[FRIENDS, slot])] = friend
                 signals[FRIENDS, slot] += 1

@@ -7,8 +7,9 @@ from scoring.methods.items.blocks import Rows
 from scoring.methods.items.kernels.selection import best_first, key_of, position_of
 
 # The columns of a tally: the weight and number of those who liked the item, then of those who rated it, then the
-# weighted sum of their residuals.
-SUPPORT, LIKERS, WEIGHT, RATERS, RESIDUAL = range(5)
+# weighted sum of their residuals, then the number who did both.
+COLUMNS = 6
+SUPPORT, LIKERS, WEIGHT, RATERS, RESIDUAL, RATED_LIKES = range(COLUMNS)
 NAMED = 2
 
 
@@ -26,10 +27,10 @@ def tally(
     """Each user's `top` new items by support: user, item, tally, and the first neighbours who liked it."""
     n_items, room = len(owner), len(users) * top
     found = np.empty((room, 2), np.int32)
-    found_tallies, found_likers = np.empty((room, 5)), np.empty((room, NAMED), np.int32)
+    found_tallies, found_likers = np.empty((room, COLUMNS)), np.empty((room, NAMED), np.int32)
     # Tallies are packed in the order of meeting, which keeps them in the cache.
     slot_of, items, keys = np.full(n_items, -1, np.int32), np.empty(n_items, np.int32), np.empty(n_items, np.int64)
-    tallies, likers = np.empty((n_items, 5)), np.empty((n_items, NAMED), np.int32)
+    tallies, likers = np.empty((n_items, COLUMNS)), np.empty((n_items, NAMED), np.int32)
     size = 0
     for user in users:
         met = 0
@@ -52,6 +53,7 @@ def tally(
                 if not np.isnan(residuals.values[entry]):
                     tallies[slot, WEIGHT] += weight
                     tallies[slot, RATERS] += 1
+                    tallies[slot, RATED_LIKES] += liked[entry]
                     tallies[slot, RESIDUAL] += weight * residuals.values[entry]
         for item in residuals.columns[residuals.starts[user] : residuals.starts[user + 1]]:
             slot_of[item] = -1
@@ -63,7 +65,7 @@ def tally(
         for key in best_first(keys[:count], top):
             slot = slot_of[position_of(key)]
             found[size, 0], found[size, 1] = user, items[slot]
-            for column in range(5):
+            for column in range(COLUMNS):
                 found_tallies[size, column] = tallies[slot, column]
             for column in range(NAMED):
                 found_likers[size, column] = likers[slot, column]

@@ -1,0 +1,144 @@
+"""Holds a run's evidence against the tables as they are now, and keeps what is still true."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from recommendations.items.opinions import Count, Opinion, Opinions
+from recommendations.records import FRIENDLY, INTERACTIONS, LINKS, Record, pairs
+from scoring.models import Run
+from scoring.packing import Entry
+from scoring.scales import scale_of
+from socialrec.datasets.models import Dataset
+
+# These bound the rows that one reason reads.
+MOST_COUNTED, MOST_OWN_ITEMS = 200, 100
+FOLLOWERS = ("datasets_follow", "friend_id", "user_id")
+
+
+@dataclass(frozen=True)
+class Support:
+    """So many people liked an item in a rating or, if none did, played or bought it."""
+
+    count: int
+    explicit: bool
+    people: list[int]  # a few of them
+
+
+@dataclass
+class Facts:
+    """What may be said of one item to one person. People and items are primary keys, with 0 for none."""
+
+    person: int
+    item: int
+    evidence: Mapping[str, Any]
+    friends: Support | None = None
+    neighbours: Support | None = None
+    resembles: int = 0
+    alike: int = 0
+    backer: int = 0
+    raters: int = 0
+    has_more_raters: bool = False
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.friends or self.neighbours or self.resembles or self.alike)
+
+    def stored(self, name: str) -> list[int]:
+        return [key for key in self.evidence.get(name, ()) if key]
+
+
+class FactCheck:
+    def __init__(self, dataset: Dataset, run: Run) -> None:
+        self.dataset, self.scale = dataset, scale_of(dataset, run)
+        self.opinions = Opinions(dataset, self.scale)
+        # Then the run's own counts still hold.
+        self.is_current = run.revision == dataset.revision and run.report.get("scale") == vars(self.scale)
+
+    def facts(
+        self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]], own: Mapping[int, set[int]]
+    ) -> dict[tuple[int, int], Facts]:
+        """By person and item. `own` has each person's items, if the run is not current."""
+        by_person = {
+            person.pk: [Facts(person.pk, entry.candidate, entry.evidence) for entry in entries]
+            for person, entries in shown.items()
+        }
+        rows = [row for group in by_person.values() for row in group]
+        opinions = self.opinions.of(
+            asked for person, group in by_person.items() for asked in _questions(person, group, friends[person])
+        )
+        for row in rows:
+            said = opinions.get(row.item, {})
+            if row.stored("friends"):
+                row.friends = _support(said, friends[row.person], row.stored("friends"))
+            for source in row.stored("resembles"):
+                row.resembles = source if opinions.get(source, {}).get(row.person) else 0
+            if self.is_current:
+                _take_stored(row, said)
+        if not self.is_current:
+            self._check_neighbours(rows, opinions, friends)
+            self._count_again(rows, own)
+        return {(row.person, row.item): row for row in rows}
+
+    def _check_neighbours(
+        self, rows: list[Facts], opinions: Mapping[int, Mapping[int, Opinion]], friends: Mapping[int, set[int]]
+    ) -> None:
+        """Counts only those who can cheaply be shown to be near: friends, and the stored few within two links."""
+        rows = [row for row in rows if row.stored("neighbours")]
+        farther = {key for row in rows for key in row.stored("neighbours") if key not in friends[row.person]}
+        links = self._links(farther | {row.person for row in rows}) if farther else {}
+        for row in rows:
+            stored = row.stored("neighbours")
+            near = {key for key in farther.intersection(stored) if links[key] & (links[row.person] | {row.person})}
+            row.neighbours = _support(opinions.get(row.item, {}), friends[row.person] | near, stored)
+
+    def _links(self, people: set[int]) -> dict[int, set[int]]:
+        return pairs(self.dataset, people, *LINKS, FOLLOWERS, *INTERACTIONS, where=FRIENDLY)
+
+    def _count_again(self, rows: list[Facts], own: Mapping[int, set[int]]) -> None:
+        """Each later count is taken only for the rows that have nothing better to say."""
+        similar = [row for row in rows if row.resembles]
+        shared = self.opinions.counts([Count(row.item, 1, [row.resembles]) for row in similar])
+        for row, count in zip(similar, shared, strict=True):
+            row.resembles *= count
+
+        alike = [row for row in rows if not row.is_personal and row.evidence.get("alike_count")]
+        asked = [
+            Count(row.item, row.evidence["alike_count"], list(islice(own.get(row.person, ()), MOST_OWN_ITEMS)))
+            for row in alike
+        ]
+        for row, count in zip(alike, self.opinions.counts(asked), strict=True):
+            row.alike = count
+
+        rest = [row for row in rows if not row.is_personal]
+        items = list({row.item for row in rest})
+        raters = dict(zip(items, self.opinions.counts([Count(item, MOST_COUNTED + 1) for item in items]), strict=True))
+        for row in rest:
+            row.raters, row.has_more_raters = min(raters[row.item], MOST_COUNTED), raters[row.item] > MOST_COUNTED
+
+
+def _questions(person: int, rows: list[Facts], friends: set[int]) -> Iterable[tuple[set[int], set[int]]]:
+    """The people and the items whose ratings bear on one person's reasons."""
+    social = [row for row in rows if row.stored("friends") or row.stored("neighbours")]
+    yield friends.union(*(row.stored("neighbours") for row in social)), {row.item for row in social}
+    yield {person}, {source for row in rows for source in row.stored("resembles")}
+
+
+def _support(said: Mapping[int, Opinion], people: set[int], stored: list[int]) -> Support | None:
+    for opinion in (Opinion.LIKED, Opinion.CHOSEN):
+        if found := {key for key in said if said[key] == opinion and key in people}:
+            return Support(len(found), opinion == Opinion.LIKED, [key for key in stored if key in found])
+    return None
+
+
+def _take_stored(row: Facts, said: Mapping[int, Opinion]) -> None:
+    evidence = row.evidence
+    if count := evidence.get("neighbour_count"):
+        ratings = evidence["neighbour_ratings"]
+        opinion = Opinion.LIKED if ratings else Opinion.CHOSEN
+        people = [key for key in row.stored("neighbours") if said.get(key) == opinion]
+        row.neighbours = Support(ratings or count, bool(ratings), people)
+    row.alike = evidence.get("alike_count", 0)
+    row.backer = next(iter(row.stored("backers")), 0)
+    row.raters = evidence.get("raters") or evidence.get("weighted_by_influence", 0)

@@ -1,0 +1,88 @@
+"""What follows a method's own list. The pages, the API and evaluation all fill a short list from here."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scoring.methods.arithmetic import lookup
+from scoring.methods.items.base import ItemMethod
+from scoring.methods.items.suggestions import liked_by, likely_after
+
+FIRST_CHUNK = 32
+
+
+class Offer(NamedTuple):
+    """People and items are positions, with -1 for none."""
+
+    item: int
+    rating: float | None  # predicted
+    is_poor: bool
+    score: float = 0.0
+    resembles: int = -1
+    friend: int = -1
+
+
+@dataclass(frozen=True)
+class Fallback:
+    """For one person. Offers may repeat, and may be hidden or the person's own: whoever draws them leaves those out."""
+
+    method: ItemMethod
+    user: int
+    wanted: np.ndarray | None = None  # per item, where not all are
+
+    def offers(self, items: np.ndarray, ratings: np.ndarray, friends: Callable[[], np.ndarray]) -> Iterator[Offer]:
+        """Items like their own, then their friends', then the popular. Those predicted to be poor come last."""
+        poor = []
+        for part in (self.similar(items, ratings), self._circle(friends), self.rated(self.method.most_popular)):
+            for offer in part:
+                if offer.is_poor:
+                    poor.append(offer)
+                else:
+                    yield offer
+        yield from poor
+
+    def similar(self, items: np.ndarray, ratings: np.ndarray) -> Iterator[Offer]:
+        """Like those of the person's items that they do not dislike, the best rated first."""
+        feedback, scale = self.method.feedback, self.method.feedback.scale
+        grades = np.nan_to_num(scale.grade(scale.known(ratings)), nan=1)
+        best = np.lexsort((items, -grades))
+        sources = items[best][(~scale.is_dislike(ratings) & (items >= 0))[best]]
+        if len(sources):
+            found = likely_after(feedback, sources)
+            for row, offer in self._offers(found.item):
+                yield offer._replace(score=float(found.score[row]), resembles=int(found.source[row]))
+
+    def rated(self, items: np.ndarray) -> Iterator[Offer]:
+        """These items, in their order, each with its predicted rating."""
+        return (offer for _, offer in self._offers(items))
+
+    def _circle(self, friends: Callable[[], np.ndarray]) -> Iterator[Offer]:
+        known = np.sort(friends())
+        if (known >= 0).any():
+            found = liked_by(self.method.feedback, known[known >= 0])
+            for row, offer in self._offers(found.item):
+                yield offer._replace(friend=int(found.source[row]))
+
+    def _offers(self, items: np.ndarray) -> Iterator[tuple[int, Offer]]:
+        """For those of `items` that may be shown, each one's row and offer."""
+        method, scale = self.method, self.method.feedback.scale
+        for rows in _chunks(len(items)):
+            rows = rows[~lookup(method.feedback.rejected, items[rows])]
+            if self.wanted is not None:
+                rows = rows[self.wanted[items[rows]]]
+            ratings, is_poor = [None] * len(rows), [False] * len(rows)
+            if scale.has_values:
+                grades = method.grade(np.full(len(rows), self.user), items[rows])
+                ratings, is_poor = scale.rating(grades).tolist(), method.is_poor(grades).tolist()
+            yield from zip(rows.tolist(), map(Offer, items[rows].tolist(), ratings, is_poor), strict=True)
+
+
+def _chunks(count: int) -> Iterator[np.ndarray]:
+    """The numbers below `count` in growing runs, so that a list is worked out only as far as it is read."""
+    start = 0
+    while start < count:
+        stop = min(2 * start + FIRST_CHUNK, count)
+        yield np.arange(start, stop)
+        start = stop

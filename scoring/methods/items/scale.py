@@ -1,0 +1,183 @@
+"""The one rule for what the numbers in the `rating` column mean. It needs only numpy, so any request can ask it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+
+# The fields of `RatingParams`.
+STATED = ("rating_kind", "lowest_rating", "highest_rating", "no_rating")
+
+# The thresholds below are rules of thumb, not fitted values. `tests/items/test_scales.py` has the cases that set them.
+# The bulk is this share of the ratings, those nearest to 0. Beyond it, the scale ends where a value doubles the last.
+BULK = 0.8
+# Values from 1 to here are never outliers: a few one-star ratings among thousands of five are meant as they stand.
+STARS = 5
+USUAL_TOPS = (5, 10, 100)
+# A scale of steps has at most so many, as from 0 to 10 by halves. Each holds this share of the ratings or more.
+MOST_STEPS, RARE = 21, 0.005
+NAMED_OUTLIERS = 5
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Methods work on grades, from 0 at `low` to 1 at `high`, so that no constant depends on the scale.
+
+    >>> scale = Scale.of(np.array([5, 4, 1, 4, 5, 3, 55]), {})
+    >>> scale.kind, scale.low, scale.high
+    ('ratings', 1.0, 5.0)
+    >>> Scale.of(np.array([1, 2, 1, 1, 24]), {}).kind
+    'counts'
+    """
+
+    # Counts, such as plays or quantities, say that someone has an item, and not what they thought of it.
+    kind: Literal["ratings", "counts", "none"]
+    low: float
+    high: float
+    middle: float  # a value below it is a dislike
+    no_rating: float | None = None
+    is_stated: bool = False
+
+    @classmethod
+    def of(cls, ratings: np.ndarray, stated: Mapping[str, Any]) -> Self:
+        """From the column, with NaN for a blank, and from whichever of `STATED` the manager has given."""
+        kind, low, high, no_rating = map(stated.get, STATED)
+        values, counts = np.unique(ratings[~np.isnan(ratings)].astype(float), return_counts=True)
+        may_guess_zero = no_rating is None and not kind and (low is None or low > 0)
+        if may_guess_zero and _zero_is_no_rating(values, counts):
+            no_rating = 0.0
+        rated = values != no_rating
+        values, counts = values[rated], counts[rated]
+        if low is not None and high is not None:
+            has_ratings = ((low <= values) & (values <= high)).any()
+            return cls("ratings" if has_ratings else "none", low, high, (low + high) / 2, no_rating, is_stated=True)
+        # A lone 0 beside blanks is a no beside yeses, and nothing to predict ratings from.
+        if not len(values) or (values.tolist() == [0] and np.isnan(ratings).any()):
+            return cls("none", 1, STARS, (1 + STARS) / 2, no_rating)
+        inside = _without_outliers(values, counts)
+        values, counts = values[inside], counts[inside]
+        low, high = float(values[0]), float(values[-1])
+        if kind == "counts" or (not kind and _are_counts(values, counts)):
+            # Only a count of 0, among others, speaks against an item.
+            return cls("counts", low, high, 1e-9 if high > 0 else 0, no_rating, is_stated=bool(kind))
+        return cls("ratings", low, high, _middle(low, high), no_rating)
+
+    @property
+    def has_values(self) -> bool:
+        return self.kind != "none"
+
+    def known(self, ratings: np.ndarray) -> np.ndarray:
+        """The ratings, with NaN for "no rating" and for outliers. A very large count stands as the scale's highest."""
+        if self.kind == "counts":
+            ratings = np.where(ratings == self.no_rating, np.nan, ratings)
+            return ratings.clip(self.low, self.high)
+        return np.where(self.is_explicit(ratings), ratings, np.nan)
+
+    def is_explicit(self, ratings: np.ndarray) -> np.ndarray:
+        """Whether each value is its author's stated opinion."""
+        return (self.kind == "ratings") & (self.low <= ratings) & (ratings <= self.high) & (ratings != self.no_rating)
+
+    def is_dislike(self, ratings: np.ndarray) -> np.ndarray:
+        return (ratings < self.middle) & (ratings != self.no_rating)
+
+    def is_like(self, ratings: np.ndarray, means: np.ndarray) -> np.ndarray:
+        """`means` are those of the authors' explicit ratings. A play or a purchase is an implicit like."""
+        # The mean of equal numbers can round to just above them.
+        is_below_mean = self.is_explicit(ratings) & (ratings < means - 1e-9 * np.abs(means))
+        return ~is_below_mean & ~self.is_dislike(ratings)
+
+    def is_outlier(self, ratings: np.ndarray) -> np.ndarray:
+        is_outside = (ratings < self.low) | (ratings > self.high)
+        return is_outside & (ratings != self.no_rating) & (self.kind != "counts")
+
+    def grade(self, ratings: np.ndarray) -> np.ndarray:
+        """On a scale of one value, that value is the top."""
+        return 1 - (self.high - ratings) / (self.high - self.low or 1)
+
+    def rating(self, grades: np.ndarray) -> np.ndarray:
+        return np.clip(self.low + grades.astype(float) * (self.high - self.low), self.low, self.high)
+
+    def describe(self) -> str:
+        if self.kind == "counts":
+            return "The ratings are read as counts, such as plays or quantities: a low one is no dislike."
+        if self.kind == "ratings" or self.is_stated:
+            return f"The ratings are read on a scale from {self.low:.12g} to {self.high:.12g}."
+        return "No row has a rating, so each is read as a play or a purchase."
+
+    def notes(self, ratings: np.ndarray) -> list[str]:
+        """What a manager should know of how these ratings are read. Nothing, for plain stars."""
+        notes = []
+        if self.kind == "counts" and not self.is_stated:
+            notes.append(self.describe())
+        if unrated := np.count_nonzero(ratings == self.no_rating):
+            notes.append(f"{self.no_rating:.12g} is read as “no rating” ({_rows(unrated)}).")
+        outliers = ratings[self.is_outlier(ratings)]
+        if len(outliers) and (self.has_values or self.is_stated):
+            values = np.unique(outliers)
+            named = ", ".join(f"{value:.12g}" for value in values[:NAMED_OUTLIERS])
+            more = " and others" if len(values) > NAMED_OUTLIERS else ""
+            notes.append(
+                f"Outside the scale of {self.low:.12g} to {self.high:.12g}, and so not used as a rating:"
+                f" {named}{more} ({_rows(len(outliers))})."
+            )
+        return notes
+
+
+def _zero_is_no_rating(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Most rows are 0, while the others lean to the top, as real ratings do and counts do not."""
+    if len(values) < 3 or values[0] != 0 or 2 * counts[0] <= counts.sum():
+        return False
+    inside = _without_outliers(values[1:], counts[1:])
+    values, counts = values[1:][inside], counts[1:][inside]
+    return len(values) > 1 and _quantile(values, counts, 0.5) > values[-1] / 2
+
+
+def _without_outliers(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """Which of the distinct values, in ascending order, belong to the scale."""
+    order = np.argsort(np.abs(values), kind="stable")
+    order = order[values[order] != 0]
+    if not len(order):
+        return np.ones(len(values), bool)
+    sizes = np.abs(values[order])
+    beyond = sizes[1:] > max(_quantile(sizes, counts[order], BULK), STARS)
+    after_gap = sizes[1:][beyond & (sizes[1:] >= 2 * sizes[:-1])]
+    inside = np.abs(values) < after_gap.min(initial=np.inf)
+
+    # A scale of steps also ends at the last step that is in real use.
+    is_step = inside & (counts >= RARE * counts.sum())
+    steps = values[is_step]
+    if 0 < len(steps) <= MOST_STEPS and counts[is_step].sum() >= (1 - 4 * RARE) * counts[inside].sum():
+        bottom = min(steps[0], 1 if steps[-1] > 1 else -1)
+        inside &= (bottom <= values) & (values <= max(steps[-1], STARS))
+    return inside
+
+
+def _are_counts(values: np.ndarray, counts: np.ndarray) -> bool:
+    """Counts pile up at the bottom and thin out above. Ratings use their top, however harsh the raters."""
+    low, high = values[0], values[-1]
+    if low < 0 or values.tolist() == [0, 1]:
+        return False
+    if low == high:
+        return high <= 1
+    if high > USUAL_TOPS[-1] and len(values) > MOST_STEPS:
+        return True
+    (bottom, middle, top), _ = np.histogram((values - low) / (high - low), 3, weights=counts)
+    # Stars that happen to be 3 or more also pile up at their lowest.
+    starts_low = low <= 1 or low < high / STARS
+    return starts_low and bottom >= middle + top and (high not in USUAL_TOPS or top <= middle)
+
+
+def _middle(low: float, high: float) -> float:
+    """Stars start at 1 even if nobody has given so few, and a single value up to 5 is taken as out of 5."""
+    if low == high and 1 < high <= STARS:
+        return (1 + STARS) / 2
+    return ((min(low, 1) if high <= 2 * STARS else low) + high) / 2
+
+
+def _quantile(values: np.ndarray, counts: np.ndarray, share: float) -> float:
+    return float(np.quantile(values, share, weights=counts, method="inverted_cdf"))
+
+
+def _rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
