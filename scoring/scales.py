@@ -1,6 +1,5 @@
 """A dataset's rating scale, for readers of ratings outside a fit."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from django.db.models import Q
 from scoring.methods.items.scale import STATED, Scale
 from scoring.models import Run
 from scoring.runs import current_run, params_of
-from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset, Rating
 
 # Where no run has read all the ratings, so many stand for them.
@@ -32,22 +30,21 @@ def scale_of(dataset: Dataset, run: Run | None = None) -> Scale:
     return Scale.of(_sample(dataset), stated)
 
 
-def visible_ratings(policy: Policy) -> Q:
-    """The policy's own, but for numbers that are no opinion: a count of plays tells as much as a play."""
-    if policy.sees_raters(explicit=False) or not policy.sees_raters():
-        return policy.visible_ratings
-    scale = scale_of(policy.dataset)
+def explicit_ratings(dataset: Dataset) -> Q:
+    """The rows of `ratings` that state an opinion. A count of plays, or a 0 for "no rating", is only a play."""
+    scale = scale_of(dataset)
     if scale.kind != "ratings":
         return Q(pk__in=[])
     return Q(rating__range=(scale.low, scale.high)) & ~Q(rating=scale.no_rating)
 
 
-def rating_notes(dataset: Dataset, ratings: Iterable[float]) -> list[str]:
-    """Sentences for an import's report, on how these ratings will be read beside those that the dataset has."""
-    imported = np.asarray(ratings, float)
-    known = imported if len(imported) >= SAMPLE else np.concatenate([imported, _sample(dataset)])
-    notes = Scale.of(known, stated_scale(dataset)).notes(imported)
-    return [*notes, "If that is wrong, state the scale under Items, Rating scale."] if notes else []
+def rating_notes(dataset: Dataset, ratings: np.ndarray, counts: np.ndarray) -> list[str]:
+    """Sentences for an import's report, from its distinct ratings and how many rows have each."""
+    # A few rows say too little of the scale, so those that the dataset has are read with them.
+    stored = _sample(dataset) if counts.sum() < SAMPLE else np.zeros(0)
+    scale = Scale.of(np.append(ratings, stored), stated_scale(dataset), np.append(counts, np.ones(len(stored), int)))
+    notes = scale.notes(ratings, counts)
+    return [*notes, "If that is wrong, state it under Items, Rating scale."] if notes else []
 
 
 def _sample(dataset: Dataset) -> np.ndarray:

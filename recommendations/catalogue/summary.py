@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from recommendations.available import available_among
 from recommendations.catalogue.categories import has_comma_lists
 from scoring.methods.multivalued import split_values
-from scoring.runs import current_run, fitted
+from scoring.runs import current_run, fitted, has_fit
 from scoring.scales import scale_of
 from socialrec.datasets.models import Dataset, Item, Rating
 
@@ -68,7 +68,7 @@ def histogram(ratings: list[float]) -> list[dict[str, float]]:
 
 
 def _weighted_rating(dataset: Dataset, item: Item) -> float | None:
-    if not (run := current_run(dataset, "influence")):
+    if not (run := current_run(dataset, "influence")) or not has_fit(run):
         return None
     fit = fitted(run)
     position = fit.items.positions(item.pk)
@@ -79,7 +79,7 @@ def _weighted_rating(dataset: Dataset, item: Item) -> float | None:
 def _similar(dataset: Dataset, item: Item) -> list[dict[str, Any]]:
     from scoring.methods.items.suggestions import similar_items
 
-    if not (run := current_run(dataset, "items")):
+    if not (run := current_run(dataset, "items")) or not has_fit(run):
         return []
     fit = fitted(run)
     positions = fit.items.positions([item.pk])

@@ -10,7 +10,7 @@ from recommendations.catalogue.summary import ratings_of, summarise_item
 from recommendations.pages.search import search
 from scoring.methods.registry import TASKS
 from scoring.runs import current_run, start_scoring, update_params
-from scoring.scales import scale_of, stated_scale, visible_ratings
+from scoring.scales import scale_of, stated_scale
 from socialrec import charts
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset, Item
@@ -42,7 +42,7 @@ def item(request: DatasetRequest, dataset: Dataset, item: str) -> HttpResponse:
         "needs": TASKS["items"].needs(dataset.counts),
     }
     if request.policy.sees_raters():
-        visible = visible_ratings(request.policy)
+        visible = request.policy.visible_ratings
         ratings = ratings_of(dataset, found).filter(visible, user__active=True).select_related("user")
         context["page"] = page_of(ratings, request, RATINGS_PER_PAGE)
     return render(request, "catalogue/item.html", context)

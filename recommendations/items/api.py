@@ -25,6 +25,7 @@ class NeighbourPathSerializer(serializers.Serializer):
 
 class NeighbourhoodSerializer(serializers.Serializer):
     results = NeighbourSerializer(many=True)
+    unnamed = serializers.IntegerField(help_text="How many more neighbours there are, whom only a manager may see.")
     neighbour = serializers.CharField(allow_null=True, help_text="Whom the paths join the person to.")
     paths = NeighbourPathSerializer(many=True, help_text="The shortest few in each direction.")
     run = RunSummarySerializer()
@@ -40,7 +41,7 @@ class Neighbours(DatasetApi):
         run, found = run_or_404(self.dataset, "items", "srui"), find_person(self.dataset, person)
         if found is None:
             raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
-        around, wanted = Neighbourhood(self.dataset, run, found), request.query_params.get("neighbour")
+        around, wanted = Neighbourhood(self.policy, run, found), request.query_params.get("neighbour")
         chosen = around.choose(wanted)
         if wanted and not chosen:
             raise exceptions.NotFound("This person has no neighbour with that id.")
@@ -48,6 +49,7 @@ class Neighbours(DatasetApi):
         return Response(
             {
                 "results": around.neighbours,
+                "unnamed": around.unnamed,
                 "neighbour": chosen and chosen.id,
                 "paths": [{"people": [one.id for one in path.people], "weights": path.weights} for path in paths],
                 "run": summarise(run, self.dataset),

@@ -14,6 +14,7 @@ from recommendations.reasons import Names, Reason
 from recommendations.records import Record, pairs
 from scoring.methods.multivalued import split_values
 from scoring.packing import Entry
+from scoring.runs import has_fit
 
 if TYPE_CHECKING:
     from recommendations.items.fallback import LiveFallback
@@ -68,7 +69,7 @@ class ItemListing(Listing):
         return {"rating": rating and float(f"{rating:.6g}"), "categories": self._categories(candidate)}
 
     def _parts(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
-        if self._has.get(person.pk) and self._fallback.had_no_ratings(person):
+        if self._has.get(person.pk) and has_fit(self.run) and self._fallback.had_no_ratings(person):
             yield from self._fallback.opening(person)
         yield from stored
         yield from self._fallback.rest(person)

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from recommendations.records import Record, Records, blocked
+from recommendations.records import Record, Records, blocked, friends
 from scoring.models import Run
 from scoring.runs import fitted
-from socialrec.datasets.models import Dataset
+from socialrec.accounts.policy import Policy
 
 PATHS_EACH_WAY = 4
 
@@ -35,20 +35,27 @@ class ShownPath:
 
 
 class Neighbourhood:
-    """Whoever is erased, inactive or blocked either way is left out, and so is any path through them."""
+    """Whoever is erased, inactive or blocked either way is left out, and so is any path through them.
 
-    def __init__(self, dataset: Dataset, run: Run, person: Record) -> None:
+    So is anyone whom the policy does not let this viewer see. `unnamed` counts those neighbours.
+    """
+
+    def __init__(self, policy: Policy, run: Run, person: Record) -> None:
         self._fit, self._people, self._person = fitted(run), Records("users"), person
-        self._blocked = blocked(dataset, [person.pk])[person.pk]
+        self._policy, self._blocked = policy, blocked(policy.dataset, [person.pk])[person.pk]
+        self._friends = friends(policy.dataset, [person.pk])[person.pk] if policy.may_name() else set()
         self._user = int(self._fit.users.positions(person.pk))
         self._positions: dict[str, int] = {}
         self.neighbours: list[Neighbour] = []
+        self.unnamed = 0
         if self._user >= 0:
             table = self._fit.method.neighbours_of(self._user)
             for record, (position, *measures) in zip(
                 self._records(table["neighbour"].tolist()), table.itertuples(index=False), strict=True
             ):
-                if record:
+                if record and not self._may_name(record):
+                    self.unnamed += 1
+                elif record:
                     self._positions[record.id] = position
                     self.neighbours.append(Neighbour(record.id, record.name, *measures))
 
@@ -60,9 +67,18 @@ class Neighbourhood:
         from scoring.methods.items.paths import paths_between  # brings networkx
 
         srui = self._fit.method
-        paths = paths_between(srui.network, self._user, self._positions[neighbour.id], srui.limit, PATHS_EACH_WAY)
+        paths = paths_between(
+            srui.network_from(self._user), self._user, self._positions[neighbour.id], srui.limit, PATHS_EACH_WAY
+        )
         named = ((list(filter(None, self._records(path.people))), path) for path in paths)
-        return [ShownPath(people, path.weights) for people, path in named if len(people) == len(path.people)]
+        return [
+            ShownPath(people, path.weights)
+            for people, path in named
+            if len(people) == len(path.people) and all(map(self._may_name, people))
+        ]
+
+    def _may_name(self, record: Record) -> bool:
+        return self._policy.sees_strangers or record.pk in self._friends or record.pk == self._person.pk
 
     def _records(self, positions: list[int]) -> list[Record | None]:
         keys = self._fit.users.keys(positions).tolist()

@@ -19,10 +19,10 @@ def neighbours(request: DatasetRequest, dataset: Dataset, person: str) -> HttpRe
     context: dict[str, Any] = {"dataset": dataset, "person": found, "run": run, "needs": TASK.needs(counts_of(dataset))}
     if run:
         record = Record(found.pk, found.key, str(found), found.active)
-        around = Neighbourhood(dataset, run, record)
+        around = Neighbourhood(request.policy, run, record)
         # A link from before the latest run may name someone who is no longer a neighbour.
         chosen = around.choose(request.GET.get("neighbour")) or around.choose(None)
         paths = around.paths_to(chosen) if chosen else []
-        context |= {"neighbours": around.neighbours, "chosen": chosen, "paths": paths}
+        context |= {"neighbours": around.neighbours, "unnamed": around.unnamed, "chosen": chosen, "paths": paths}
         context["drawing"] = draw(record, paths) if paths else None
     return render(request, "items/neighbours.html", context)

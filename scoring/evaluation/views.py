@@ -15,6 +15,7 @@ from scoring.runs import counts_of, default_method
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
+from socialrec.navigation import redirect_back
 
 TABS = [TASKS[name] for name in dict.fromkeys([*RANKING_TASKS, *TASKS])]
 
@@ -63,7 +64,7 @@ def adopt(request: DatasetRequest, dataset: Dataset, task: str) -> HttpResponse:
         messages.success(request, f"{entry.title} is now the default{', as soon as it is scored' if job else ''}.")
     except CannotScore as error:
         messages.error(request, error.message)
-    return redirect("evaluation-task", dataset.name, task)
+    return redirect_back(request, "evaluation-task", dataset.name, task)
 
 
 @dataset_page(Role.READER)

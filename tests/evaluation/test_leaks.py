@@ -111,7 +111,7 @@ def test_nothing_after_the_cut_reaches_the_tie_weights(community):
     training, held, _ = items.split(community, np.random.default_rng(0))
     ratings = community.ratings
     first = ratings.loc[held & ratings["user"].isin(training.ratings["user"]), "time"].min()
-    assert training.now < first < community.interactions["time"].max()
+    assert training.interactions["time"].max() < first < community.interactions["time"].max()
     assert len(training.ratings) + held.sum() == len(ratings)
 
 
@@ -123,7 +123,7 @@ def test_a_held_out_pair_takes_its_messages_and_blocks_along(community):
         ),
         blocks=pd.DataFrame(pairs, columns=["other", "user"]),
     )
-    training, held, _ = matches.split(data, 7, np.random.default_rng(0))
+    training, held, _ = matches.split(data, 7, np.random.default_rng(0), Context().now)
     asked = pair_keys(held["user"], held["candidate"])
     assert len(asked) > 100
     for table, ends in (("contacts", "sender recipient"), ("interactions", "user to_user"), ("blocks", "user other")):

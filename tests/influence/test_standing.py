@@ -100,8 +100,8 @@ def test_weighing_anew_equals_fitting_with_those_weights(town):
 def test_a_friend_who_is_also_followed_counts_once(town):
     assert fit(ByFriends, **town)[1].ranking("friends")[["user", "score"]].to_numpy().tolist() == [
         [2, 2],
-        [0, 1],
         [1, 1],
+        [0, 1],
     ]
 
 

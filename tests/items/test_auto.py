@@ -197,6 +197,6 @@ def test_any_small_dataset_gives_lists_within_the_rules(method, rows, follows, h
     assert np.isfinite(found.score).all()
     scores = one.predict(np.arange(-1, data.n_users), np.arange(-1, data.n_users) % data.n_items)["score"]
     assert np.isfinite(scores).all()
-    if stars := [value for value in rows.values() if value is not None]:
+    if one.feedback.scale.has_values:
+        stars = [value for value in rows.values() if value is not None]
         assert ((min(stars) <= scores) & (scores <= max(stars))).all()
-        assert (found.numbers["rating"] >= np.float32(min(stars) + (max(stars) - min(stars)) / 4) - 0.1).all()

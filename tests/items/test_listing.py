@@ -78,8 +78,8 @@ def test_pages_join_up_to_the_whole_list(shop, score, method):
 def test_friends_but_no_ratings_give_the_circles_items(shop, score):
     first = rows(shop, score(shop, "items", "srui"), "fresh")[0]
     assert (first["id"], first["fallback"], first["categories"]) == ("green", False, ["Tea", "Drink"])
-    assert first["reasons"][0]["people"] == ["d0", "me"]
-    assert first["reasons"][0]["text"] == "Liked by Dora and me, close to them in the network."
+    assert first["reasons"][0]["people"] == ["d0"]
+    assert first["reasons"][0]["text"] == "Liked by Dora and 1 other, close to them in the network."
 
 
 @every_method
@@ -111,7 +111,7 @@ def test_someone_with_nothing_gets_popular_items_marked_as_such(shop, score, use
 def test_reasons_name_nobody_blocked_and_nobody_at_all_if_the_dataset_says_so(shop, score, add_rows):
     run = score(shop, "items", "srui")
     add_rows(shop, blocks={"user": ["d0"], "other": ["fresh"]})
-    assert rows(shop, run, "fresh")[0]["reasons"][0]["people"] == ["me"]
+    assert rows(shop, run, "fresh")[0]["reasons"][0]["people"] == []
     Dataset.objects.update(reasons_name_people=False)
     assert rows(shop, run, "fresh")[0]["reasons"][0]["text"] == "Liked by 2 people, close to them in the network."
 

@@ -126,7 +126,7 @@ def test_an_edge_weighs_as_imported_else_by_tie_strength_else_1():
             return np.where(users < others, 0.5, 0.25)
 
     data = Community.from_tables(
-        follows=links(("a", "b", 7), ("a", "a", 2), ("d", "a", -1), ("d", "b", None)),
+        follows=links(("a", "b", 7), ("a", "a", 2), ("d", "a", 0), ("d", "b", None)),
         friendships=links(("a", "b", None), ("a", "c", None)),
         interactions=pd.DataFrame(
             [("a", "b", None), ("c", "a", None), ("c", "d", 2), ("c", "d", 4), ("d", "a", None)],

@@ -44,6 +44,7 @@ def evaluate(bench: Bench) -> Result:
 
     known_ratings = data.ratings.assign(rating=scale.known(values))
     rated = sampled(known_ratings[held].dropna(subset="rating"), "user", bench.random)
+    predictable = len(rated) and not np.isnan(scale.known(training.ratings["rating"].to_numpy())).all()
     resamples = Resamples(rated["user"], bench.random)
     errors = Comparison("ratings", "Predicted ratings", f"The error on {len(rated):,} held-out ratings.")
     about = "The SRUI paper’s experiment: the same error, as each person is given more neighbours."
@@ -51,7 +52,7 @@ def evaluate(bench: Bench) -> Result:
     swept = []
     for name, method in bench.fits(training):
         trial.measure(name, method, partial(served, method, training))
-        if len(rated) and method.feedback.scale.has_values:
+        if predictable:
             _add_errors(errors, name, method, rated, resamples)
             swept += [name] * isinstance(method, NeighbourMethod)
     for name in swept:
@@ -76,8 +77,10 @@ def split(data: Community, random: np.random.Generator) -> tuple[Community, np.n
     return training.with_tables(ratings=kept), held | data.ratings["user"].isin(newcomers).to_numpy(), sentence
 
 
-def served(method: ItemMethod, data: Community, lists: pd.DataFrame, users: np.ndarray) -> pd.DataFrame:
+def served(method: Ranker, data: Community, lists: pd.DataFrame, users: np.ndarray) -> pd.DataFrame:
     """The method's own lists, with the short ones filled by the fallback, as a page fills them."""
+    if not isinstance(method, ItemMethod):
+        return lists
     feedback, ratings, friends = method.feedback, data.ratings["rating"].to_numpy(), _friends(data)
     listed = lists.groupby("user")["candidate"].agg(list).to_dict()
     added = []

@@ -40,10 +40,13 @@ class Scale:
     is_stated: bool = False
 
     @classmethod
-    def of(cls, ratings: np.ndarray, stated: Mapping[str, Any]) -> Self:
-        """From the column, with NaN for a blank, and from whichever of `STATED` the manager has given."""
+    def of(cls, ratings: np.ndarray, stated: Mapping[str, Any], counts: np.ndarray | None = None) -> Self:
+        """From the column, with NaN for a blank, and from whichever of `STATED` the manager has given.
+
+        With `counts`, each value stands for so many rows.
+        """
         kind, low, high, no_rating = map(stated.get, STATED)
-        values, counts = np.unique(ratings[~np.isnan(ratings)].astype(float), return_counts=True)
+        values, counts = _distinct(ratings, counts)
         may_guess_zero = no_rating is None and not kind and (low is None or low > 0)
         if may_guess_zero and _zero_is_no_rating(values, counts):
             no_rating = 0.0
@@ -105,23 +108,32 @@ class Scale:
             return f"The ratings are read on a scale from {self.low:.12g} to {self.high:.12g}."
         return "No row has a rating, so each is read as a play or a purchase."
 
-    def notes(self, ratings: np.ndarray) -> list[str]:
+    def notes(self, ratings: np.ndarray, counts: np.ndarray | None = None) -> list[str]:
         """What a manager should know of how these ratings are read. Nothing, for plain stars."""
-        notes = []
+        notes, (values, counts) = [], _distinct(ratings, counts)
         if self.kind == "counts" and not self.is_stated:
             notes.append(self.describe())
-        if unrated := np.count_nonzero(ratings == self.no_rating):
+        if unrated := counts[values == self.no_rating].sum():
             notes.append(f"{self.no_rating:.12g} is read as “no rating” ({_rows(unrated)}).")
-        outliers = ratings[self.is_outlier(ratings)]
-        if len(outliers) and (self.has_values or self.is_stated):
-            values = np.unique(outliers)
+        outliers = self.is_outlier(values)
+        if outliers.any() and (self.has_values or self.is_stated):
+            values = values[outliers]
             named = ", ".join(f"{value:.12g}" for value in values[:NAMED_OUTLIERS])
             more = " and others" if len(values) > NAMED_OUTLIERS else ""
             notes.append(
                 f"Outside the scale of {self.low:.12g} to {self.high:.12g}, and so not used as a rating:"
-                f" {named}{more} ({_rows(len(outliers))})."
+                f" {named}{more} ({_rows(counts[outliers].sum())})."
             )
         return notes
+
+
+def _distinct(ratings: np.ndarray, counts: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The values in ascending order, and how many rows have each."""
+    rated = ~np.isnan(ratings)
+    if counts is None:
+        return np.unique(ratings[rated].astype(float), return_counts=True)
+    values, places = np.unique(ratings[rated].astype(float), return_inverse=True)
+    return values, np.bincount(places, counts[rated]).astype(int)
 
 
 def _zero_is_no_rating(values: np.ndarray, counts: np.ndarray) -> bool:

@@ -71,6 +71,14 @@ class Srui(NeighbourMethod):
         count = np.count_nonzero(self.neighbours[user] >= 0)
         return pd.DataFrame({name: values[user, :count] for name, values in columns.items()})
 
+    def network_from(self, user: int) -> sparse.csr_array:
+        """The edges that this person's paths may use. A hub keeps its link to them, and no other."""
+        if not self.hubs.any():
+            return self.network
+        others = np.arange(len(self.hubs)) != user
+        their_own = self.network - without(self.network, ~others)
+        return without(self.network, self.hubs).maximum(their_own)
+
     def notes(self) -> list[str]:
         notes = []
         if not self.network.nnz:

@@ -1,0 +1,97 @@
+"""What each reason for an item claims. The worlds have stars from 1 to 5, with or without purchases, or play counts."""
+
+import re
+
+import networkx as nx
+
+LISTS = ["items/"]
+
+
+def has_stars(world):
+    return world["ratings"]["rating"].max() <= 5
+
+
+def rows_of(world, item):
+    return world["ratings"][world["ratings"]["item"] == item]
+
+
+def takers(world, item):
+    """Those who have the item and do not dislike it."""
+    rows = rows_of(world, item)
+    return set(rows.loc[~(rows["rating"] < 3) | (not has_stars(world)), "user"])
+
+
+def likers(world, item):
+    rows, means = rows_of(world, item), world["ratings"].groupby("user")["rating"].mean()
+    is_like = (rows["rating"] >= 3) & (rows["rating"] >= rows["user"].map(means) - 1e-6) & has_stars(world)
+    return set(rows.loc[is_like, "user"])
+
+
+def supporters(world, row, reason):
+    """Those of whom the reason's verb is true."""
+    if reason["text"].startswith("Liked"):
+        return likers(world, row["id"])
+    assert not reason["people"], "A buyer or a listener is named."
+    rows = rows_of(world, row["id"])
+    return set(rows.loc[rows["rating"].isna() | (not has_stars(world)), "user"])
+
+
+def number_in(reason):
+    found = re.search(r"(\d+) (friend|other|person|people)", reason["text"])
+    return len(reason["people"]) + (int(found[1]) if found else 0)
+
+
+def sharing_an_item(world, person):
+    ratings = world["ratings"]
+    return set(ratings.loc[ratings["item"].isin(ratings.loc[ratings["user"] == person, "item"]), "user"])
+
+
+def friends_liked(world, person, row, reason):
+    friends = supporters(world, row, reason) & world.friends[person] - {person}
+    assert set(reason["people"]) <= friends
+    assert number_in(reason) == len(friends) > 0
+
+
+def neighbours_liked(world, person, row, reason):
+    graph = nx.Graph(world.friends)
+    graph.add_edges_from(world["interactions"][["user", "to_user"]].to_numpy())
+    near = supporters(world, row, reason) & set(nx.single_source_shortest_path_length(graph, person, 3))
+    assert set(reason["people"]) <= near
+    assert 0 < number_in(reason) <= len(near)
+
+
+def similar_item(world, person, row, reason):
+    (own,) = reason["items"]
+    assert person in takers(world, own)
+    assert set(rows_of(world, own)["user"]) & set(rows_of(world, row["id"])["user"])
+
+
+def similar_taste(world, person, row, reason):
+    assert not reason["people"]
+    assert 0 < number_in(reason) <= len(takers(world, row["id"]) & sharing_an_item(world, person))
+
+
+def influential_backer(world, person, row, reason):
+    assert likers(world, row["id"])
+    assert set(reason["people"]) <= likers(world, row["id"])
+
+
+def counts_everyone(world, person, row, reason):
+    assert number_in(reason) == len(rows_of(world, row["id"])) > 0
+    assert ("rated" in reason["text"].lower()) == has_stars(world)
+
+
+def catalogue(world, person, row, reason):
+    assert row["id"] in set(world["items"]["id"])
+
+
+CLAIMS = {
+    "friends_liked": friends_liked,
+    "neighbours_liked": neighbours_liked,
+    "similar_item": similar_item,
+    "similar_taste": similar_taste,
+    "influential_backer": influential_backer,
+    "influence_weighted": counts_everyone,
+    "popular": counts_everyone,
+    "catalogue": catalogue,
+}
