@@ -10,7 +10,7 @@ from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from labeling import campaigns, turns
-from labeling.history import Lapse, PastBallot, as_they_stand, past_ballots
+from labeling.history import Lapse, as_they_stand, past_ballots
 from labeling.links import invite_address
 from labeling.models import Ballot, Campaign, Region, Voter
 from labeling.steps import StepSerializer
@@ -113,7 +113,7 @@ class Ballots(VoterApi, generics.ListAPIView):
     def get_queryset(self) -> QuerySet[Ballot]:
         return past_ballots(self.voter())
 
-    def paginate_queryset(self, queryset: Any) -> list[PastBallot]:
+    def paginate_queryset(self, queryset: Any) -> list[Any]:
         return as_they_stand(self.voter(), super().paginate_queryset(queryset) or [])
 
     @extend_schema(

@@ -1,9 +1,10 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
 from django.db.models import OuterRef, Subquery, Value
 from django.db.models.functions import Coalesce
 
 
-def fill_digests(apps, schema_editor):
+def fill_digests(apps: Apps, schema_editor: object) -> None:
     """A cast ballot was given on the text that its votes record."""
     Ballot, FieldVote = apps.get_model("labeling.Ballot"), apps.get_model("labeling.FieldVote")
     votes = FieldVote.objects.filter(

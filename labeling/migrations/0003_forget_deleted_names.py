@@ -1,3 +1,4 @@
+from django.apps.registry import Apps
 from django.db import migrations
 from django.utils.text import capfirst
 
@@ -7,7 +8,7 @@ NAMING_PEOPLE = [
 ]
 
 
-def forget_deleted_names(apps, schema_editor):
+def forget_deleted_names(apps: Apps, schema_editor: object) -> None:
     """The admin's recent actions still name the people who were erased before this migration."""
     for model in map(apps.get_model, NAMING_PEOPLE):
         entries = apps.get_model("admin.LogEntry").objects.filter(

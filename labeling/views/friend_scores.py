@@ -22,7 +22,9 @@ ANSWERS = {str(score): score for score in SCORES} | {"pass": None}
 def score_friends(request: HttpRequest, secret: str) -> HttpResponse:
     link = ScoreLink.objects.filter(token=secret).select_related("dataset", "person").first()
     if link is None or not link.works:
-        return render(request, "labeling/dead_link.html", status=404)
+        dead = render(request, "labeling/dead_link.html", status=404)
+        dead["HX-Refresh"] = "true"  # trying again cannot help, so a page that is open gives way to this one
+        return dead
     if request.method == "POST":
         _save(request, link)
     roster = friends.roster(link.dataset, link.person)

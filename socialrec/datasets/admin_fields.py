@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
 from django.forms.fields import InvalidJSONInput
 
 from socialrec.datasets import limits
@@ -22,7 +23,7 @@ class ReferenceField(forms.CharField):
         self.model = model
 
     def find(self, dataset: Dataset, text: str) -> Person | Item:
-        rows = self.model.objects.of(dataset)
+        rows: QuerySet[Any] = self.model.objects.of(dataset)
         found = list(rows.filter(key=text) or rows.filter(key=text.strip()) or rows.filter(name=text.strip())[:2])
         if not found:
             raise ValidationError(f"{dataset} has no {self.model._meta.verbose_name} with the id or name “{text}”.")

@@ -234,18 +234,23 @@ def test_a_double_press_of_undo_after_a_change_keeps_the_first_answer(voting):
     assert FieldVote.objects.get(field="diet").region == "positive"
 
 
-@pytest.mark.parametrize(("locale", "cause"), [("en", "server cannot be reached"), ("zh-CN", "无法连接服务器")])
-def test_a_score_that_is_not_saved_says_why(open_page, make_dataset, console_errors, locale, cause):
+@pytest.mark.parametrize(
+    ("locale", "offline", "gone"), [("en", "cannot be reached", "no longer exists"), ("zh-CN", "无法连接", "已不存在")]
+)
+def test_a_score_that_is_not_saved_says_why(open_page, make_dataset, add_rows, console_errors, locale, offline, gone):
     dataset = make_dataset(friendships=[{"user": "ann", "friend": "bo"}])
     [link] = issue_links(dataset, [Person.objects.get(key="ann")], days=1)
     page = open_page(locale=locale)
     page.goto(reverse("score-friends", args=[link.token]))
     page.context.set_offline(True)
     page.get_by_role("radio", name="3", exact=True).click()
-    expect(page.locator("#failure")).to_contain_text(cause)
+    expect(page.locator("#failure")).to_contain_text(offline)
     expect(page.get_by_role("radio", checked=True)).to_have_count(0)
     page.context.set_offline(False)
     page.get_by_role("radio", name="3", exact=True).click()
     expect(page.locator("#failure")).to_be_hidden()
+    add_rows(dataset, blocks=[{"user": "bo", "other": "ann"}])
+    page.get_by_role("radio", name="4", exact=True).click()
+    expect(page.locator("#failure")).to_contain_text(gone)
     assert TieScore.objects.get().score == 3
     console_errors.clear()

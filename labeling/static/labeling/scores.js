@@ -25,6 +25,3 @@ friends.addEventListener("htmx:afterRequest", ({ target, detail }) => {
   // A choice that stayed marked would look saved, and choosing it again would send nothing.
   for (const choice of target.elements.score) choice.checked = false;
 });
-
-// The link has ended, or that friend has left the list. Trying again cannot help, and the page says what is so now.
-document.addEventListener("htmx:responseError", ({ detail }) => detail.xhr.status === 404 && location.reload());
