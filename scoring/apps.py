@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.apps import AppConfig
 from django.db.models.signals import post_delete
 
@@ -8,7 +10,15 @@ class ScoringConfig(AppConfig):
     def ready(self) -> None:
         from scoring import pruning, upkeep
         from socialrec.datasets.erasing import person_erased
+        from socialrec.datasets.rating_checks import ratings_read
 
         post_delete.connect(pruning.delete_fit_file, "scoring.Run")
         post_delete.connect(pruning.delete_cache, "datasets.Dataset")
         person_erased.connect(upkeep.forget_person)
+        ratings_read.connect(_rating_notes)
+
+
+def _rating_notes(dataset: Any, ratings: Any, counts: Any, **signal: Any) -> list[str]:
+    from scoring.scales import rating_notes  # only an import needs it, so no command waits for it to load
+
+    return rating_notes(dataset, ratings, counts)

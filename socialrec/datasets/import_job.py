@@ -17,7 +17,7 @@ from socialrec.datasets.files.planning import plan_files
 from socialrec.datasets.files.reading import read_batches
 from socialrec.datasets.importing.engine import Import
 from socialrec.datasets.importing.report import Report
-from socialrec.datasets.rating_checks import rating_notes, stored_ratings
+from socialrec.datasets.rating_checks import ratings_read
 from socialrec.datasets.retired_votes import retirement_warnings
 from socialrec.datasets.saved_settings import Values, changed_settings, write_settings
 from socialrec.datasets.uploads import BAD_ROWS, Upload
@@ -32,15 +32,19 @@ def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices:
     saved = {part: values for plan in plans for part, values in (plan.settings or {}).items()}
     changes = changed_settings(dataset, saved)
     earlier_fields = field_names(dataset)
-    earlier_ratings = [] if choices.replace else [stored_ratings(dataset)]
     bad_rows = BadRows()
+
+    def before_publishing(revision: int) -> None:
+        _keep_bad_rows(upload, bad_rows, report, revision)
+        _note_ratings(rows)
+
     rows = Import(
         dataset,
         replace=choices.replace,
         dry_run=choices.dry_run,
         set_aside=bad_rows.add if choices.skip_bad_rows else None,
         progress=lambda share, message: attempt.progress(CHECKING_SHARE + share * (1 - CHECKING_SHARE), message),
-        before_publishing=partial(_keep_bad_rows, upload, bad_rows, report),
+        before_publishing=before_publishing,
         publishing=partial(_publishing, attempt, changes),
         report=report,
     )
@@ -48,9 +52,6 @@ def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices:
     if changes:
         report.note(f"Settings that the file changes: {', '.join(name for part in changes.values() for name in part)}.")
     report.notes += retirement_warnings(dataset, earlier_fields)
-    if rows.rating_counts:
-        counts = pd.concat(earlier_ratings + rows.rating_counts).groupby(level=0, dropna=False).sum()
-        report.notes += rating_notes(dataset, counts)
 
 
 @contextmanager
@@ -59,6 +60,16 @@ def _publishing(attempt: Attempt, changes: dict[str, Values]) -> Iterator[None]:
     with attempt.publishing():
         write_settings(attempt.dataset, changes)
         yield
+
+
+def _note_ratings(rows: Import) -> None:
+    if not rows.rating_counts:
+        return
+    counts = pd.concat(rows.rating_counts).groupby(level=0, dropna=False).sum()
+    answers = ratings_read.send(
+        Import, dataset=rows.dataset, ratings=counts.index.to_numpy(float), counts=counts.to_numpy()
+    )
+    rows.report.notes += [note for _, notes in answers for note in notes or []]
 
 
 def _keep_bad_rows(upload: Upload, bad_rows: BadRows, report: Report, revision: int) -> None:

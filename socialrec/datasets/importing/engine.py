@@ -78,7 +78,7 @@ class Import:
             if table.links_people:
                 good = good[good[table.key[0]] != good[table.key[1]]]
                 self_links[table.kind] += len(checked.rows) - len(good)
-            if "rating" in good:
+            if "rating" in good and len(good):
                 self.rating_counts.append(good["rating"].value_counts(dropna=False))
             good = with_keys(
                 table, with_reverses(table, good), file_numbers.setdefault(batch.origin, len(file_numbers))
