@@ -86,3 +86,36 @@ def test_a_manager_tries_weights_and_keeps_them(open_page, critics, api, manager
     run_here(Job.objects.unfinished().get())
     assert params_of(critics, "influence")["fans"] == 0
     assert ranked(api(manager, critics))[0] == ("bo", 5)
+
+
+def test_kept_weights_reach_the_item_method(critics, score, signed_in, api, manager):
+    def predicted():
+        asked = {"task": "items", "method": "influence", "pairs": [{"user": "ann", "candidate": "tea"}]}
+        return api(manager, critics).post("/api/v1/datasets/town/predictions/", asked).json()["results"][0]["score"]
+
+    score(critics, "items", "influence")
+    before = predicted()
+    signed_in(manager).post(f"{PAGE}weights/", {"fans": 0})
+    for job in Job.objects.unfinished():
+        run_here(job)
+    weighted = api(manager, critics).get("/api/v1/datasets/town/items/tea/summary/").json()["weighted_rating"]
+    assert before > predicted() == pytest.approx(weighted)
+
+
+def test_a_category_gives_away_no_buyer_and_with_names_off_no_rater(critics, add_rows, score, api, manager, reader):
+    add_rows(critics, ratings={"user": ["bo"], "item": ["atlas"]})
+    score(critics, "influence", "influence")
+    assert [name for name, _ in ranked(api(manager, critics), category="Books")] == ["bo", "cy"]
+    assert [name for name, _ in ranked(api(reader, critics), category="Books")] == ["cy"]
+    Dataset.objects.update(reasons_name_people=False)
+    assert api(reader, critics).get(API, {"category": "Books"}).status_code == 400
+
+
+def test_a_failed_request_puts_the_category_back(open_page, critics, reader, console_errors):
+    page = open_page(reader)
+    page.goto(PAGE)
+    page.route("**/influencers/?*", lambda route: route.fulfill(status=500))
+    page.get_by_label("Category").select_option("Books")
+    expect(page.locator("#failure")).to_be_visible()
+    expect(page.get_by_label("Category")).to_have_value("(all)")
+    console_errors.clear()

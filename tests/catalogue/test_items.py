@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.urls import reverse
 from hypothesis import given
@@ -77,3 +79,26 @@ def test_an_item_is_found_by_its_category_in_the_browser(open_page, shop, reader
     page.get_by_role("link", name="Tea").click()
     page.locator(".chart .bars").wait_for()
     assert_accessible(page)
+
+
+def test_a_category_chip_lists_that_category_and_no_other(shop, add_rows, signed_in, reader):
+    items = {"id": ["mat", "guide", "jug"], "name": ["Mat", "Drink guide", "Jug"]}
+    add_rows(shop, items=items | {"category": ["Drinkware", "Books", "Home; Drink"]})
+    client = signed_in(reader)
+    (address,) = re.findall(r'href="([^"]+)">Drink</a>', client.get(PAGE).text)
+    assert [item.key for item in client.get(address).context["page"].rows] == ["a/b", "jug"]
+
+
+@pytest.mark.parametrize(("values", "named"), [([5, 5, None], {"ann", "bo"}), ([1, 1, 3], set())])
+def test_a_reader_sees_who_rated_an_item_but_not_who_bought_it(make_dataset, signed_in, reader, values, named):
+    make_dataset(ratings={"user": ["ann", "bo", "cy"], "item": "a/b", "rating": values})
+    assert {rating.user.key for rating in signed_in(reader).get(PAGE).context["page"].rows} == named
+
+
+def test_a_manager_states_the_scale_on_its_page(shop, signed_in, api, manager):
+    client, address = signed_in(manager), "/datasets/town/settings/scale/"
+    assertContains(client.get(address), "on a scale from 2 to 5")
+    assertContains(client.post(address, {"lowest_rating": 1}), "Give both the lowest and the highest rating")
+    answer = client.post(address, {"lowest_rating": 1, "highest_rating": 10, "no_rating": 2}, follow=True)
+    assertContains(answer, "on a scale from 1 to 10")
+    assert api(manager, shop).get(API).json()["mean_rating"] == 5

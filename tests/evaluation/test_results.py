@@ -110,3 +110,10 @@ def test_any_scrap_of_data_gets_a_verdict_and_finite_figures(task, rows, people,
 def test_time_splits_the_data_only_where_it_can(days, cut):
     expected = None if cut is None else pd.Timestamp(cut, unit="D")
     assert cutting_time(pd.Series(pd.to_datetime(list(days), unit="D"))) == expected
+
+
+def test_newcomers_are_measured_on_the_fallback_that_they_are_served():
+    result = result_of("items", ratings=generate(200, only=["ratings"]).tables["ratings"])
+    assert set(figures(result, "newcomers", "served").values()) == {1}
+    found = figures(result, "newcomers", "ndcg")
+    assert found["srui"] == found["user-cf"] > 0

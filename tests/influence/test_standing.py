@@ -154,3 +154,26 @@ def test_the_item_method_weighs_ratings_by_influence_and_shrinks_them():
     assert fit(ByInfluence, {"variation": 0}, **tables)[1].weighted_rating.tolist() == pytest.approx([26 / 8, 3])
     assert listed(data, method, "new") == ["x", "y"]
     assert listed(data, method, "star") == ["y"]
+
+
+@pytest.mark.parametrize("method", [ByInfluence, ByFriends])
+def test_with_ratings_alone_people_are_ranked_by_their_reviews_and_the_run_says_so(method):
+    standing = fit(method, ratings=ratings(*((user, item, 4) for user, item in ["ax", "bx", "by", "bz", "cx", "cy"])))[
+        1
+    ]
+    assert standing.table()["user"].tolist() == [1, 2, 0]
+    assert "ranked by their number of reviews" in standing.report()["notes"][1]
+
+
+def test_distrust_makes_no_fan():
+    tables = {"follows": links(("a", "b", -1), ("b", "a", 1)), "ratings": ratings(("a", "x", 4), ("b", "x", 4))}
+    assert fit(ByInfluence, **tables)[1].terms()["fans"].tolist() == [1, 0]
+
+
+def test_a_row_from_the_far_future_ages_no_review(town):
+    expected = fit(ByActivity, **town)[1].terms()["recency"].tolist()
+    town["posts"] = pd.DataFrame({"id": ["p"], "user": ["ann"], "time": ["2142-01-01"]})
+    town["ratings"].loc[4] = ("ann", "gym", 5, pd.Timestamp("2142-01-01"), None, None)
+    terms = fit(ByActivity, **town)[1].terms()
+    assert terms["recency"].tolist() == expected
+    assert terms["reviews"].tolist() == [2, 2, 1]

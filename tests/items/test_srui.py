@@ -162,3 +162,14 @@ def test_a_rating_is_the_biases_plus_the_shrunk_residual_of_the_neighbours():
     assert predicted(data, srui, "me", "x") == pytest.approx(1 + 4 * expected[0])
     assert predicted(data, srui, "stranger", "unknown") == pytest.approx(3)
     assert srui.covers(np.array([1, 1, -1]), np.array([0, 1, 0])).tolist() == [True, False, False]
+
+
+def test_no_path_leads_through_someone_who_is_everybodys_friend():
+    people = [f"p{number}" for number in range(3100)]
+    friendships = links(*(("hub", person) for person in people), ("p0", "p1"), ("p1", "p2"))
+    data, srui = fit(Srui, friendships=friendships)
+    ids = data.users["id"].to_numpy()
+    found = srui.neighbours_of(ids.tolist().index("p0"))
+    assert dict(zip(ids[found["neighbour"]], found["hops"], strict=True)) == {"hub": 1, "p1": 1, "p2": 2}
+    assert len(srui.neighbours_of(0)) == 35
+    assert "1 person has over 3,000 links" in srui.report()["notes"][0]

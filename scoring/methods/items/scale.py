@@ -9,7 +9,7 @@ import numpy as np
 # The fields of `RatingParams`.
 STATED = ("rating_kind", "lowest_rating", "highest_rating", "no_rating")
 
-# The thresholds below are rules of thumb, not fitted values. `tests/items/test_scales.py` has the cases that set them.
+# The thresholds below are rules of thumb, not fitted values. `tests/items/test_scale_rule.py` has their cases.
 # The bulk is this share of the ratings, those nearest to 0. Beyond it, the scale ends where a value doubles the last.
 BULK = 0.8
 # Values from 1 to here are never outliers: a few one-star ratings among thousands of five are meant as they stand.
