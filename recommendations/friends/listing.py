@@ -53,11 +53,11 @@ class FriendListing(Listing):
 
 
 def why_no_friends(dataset: Dataset, person: Record) -> str:
-    """It does not tell a block from a deactivation, since blocks are private."""
+    """It does not speak of blocks, which are private."""
     if records.friends(dataset, [person.pk])[person.pk]:
-        return f"None of the friends of {person.name} can be shown: each is inactive or blocked."
+        return f"Every friend of {person.name} is inactive, or otherwise unavailable to them."
     if records.distrusted(dataset, [person.pk])[person.pk]:
         return f"Every link of {person.name} has a negative weight, which makes nobody a friend."
     if records.has_friendly_links(dataset):
-        return f"{person.name} has no friendship and follows nobody. Import theirs, and they appear at once."
+        return f"{person.name} has no friendship and follows nobody. Import their friends, who appear at once."
     return f"{person.name} has not been in touch with anyone. Import their friendships, follows or interactions."

@@ -211,7 +211,7 @@ def test_an_empty_friend_list_says_why(make_dataset, score, ask):
         blocks=[{"user": "B", "other": "A"}],
     )
     score(dataset, "ties", "auto")
-    assert "inactive or blocked" in ask("friends")["why_empty"]
+    assert "unavailable to them" in ask("friends")["why_empty"]
     assert "negative weight" in ask("friends", "C")["why_empty"]
     assert "has no friendship" in ask("feed", "Z")["why_empty"]
 

@@ -63,7 +63,7 @@ class Space:
             if not centre.any()
         ]
         notes += [
-            f"Among the seed words of “{name}”, {refusal(refused)}"
+            f"As seed words of the field {name}, {refusal(refused)}"
             for name, seeds in zip(data.fields["name"], data.fields["seeds"], strict=True)
             if (refused := refused_seeds(seeds))
         ]
