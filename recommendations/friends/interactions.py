@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, Sum, TextField, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Sum, TextField, Value, When
 from django.db.models.functions import Concat
 
 from scoring.methods.ties import TASK
@@ -21,9 +21,9 @@ def interactions_between(dataset: Dataset, run: Run, person: int, friend: int) -
         When(has_post, then=F("post")),
         output_field=TextField(),
     )
-    between = Interaction.objects.of(dataset).filter(
-        Q(user=person, to_user=friend) | Q(user=friend, to_user=person), count__gt=0
-    )
+    # With OR in place of IN, SQLite would read all of the dataset's interactions.
+    among = Interaction.objects.of(dataset).filter(user__in=[person, friend], to_user__in=[person, friend])
+    between = among.filter(count__gt=0).exclude(user=F("to_user"))
     groups = between.annotate(document=document).values_list("user", "type", "document").annotate(Sum("count"))
     documents = {document for _, _, document, _ in groups if document}
     fields = _best_fields(dataset, run, documents) if documents else {}

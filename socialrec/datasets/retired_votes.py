@@ -1,5 +1,7 @@
 """Votes go by a field's name, so those on a field that the dataset no longer has are kept but do not count."""
 
+from typing import Any
+
 from django.db.models import Count
 
 from socialrec.datasets.documents import field_names
@@ -8,7 +10,7 @@ from socialrec.datasets.tables import tables
 
 
 def votes_by_field(dataset: Dataset) -> dict[str, int]:
-    votes = tables()["field_votes"].model.objects.of(dataset)
+    votes: Any = tables()["field_votes"].model.objects.of(dataset)  # the model belongs to a later package
     return dict(votes.order_by("field").values_list("field").annotate(Count("pk")))
 
 

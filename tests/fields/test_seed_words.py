@@ -29,6 +29,7 @@ def fit(method, texts, seeds, name="code", **context):
         ("R", "Plotted in R", "Read https://example.org/r/x"),
         ("3d", "Printed in 3D", "Flat 13d"),
         ("1984", "Reading 1984", "Dial 19845"),
+        ("R&D", "Our r&d budget", "Our R and D budget"),
         ("IT", "Ask IT", "Ask for it"),
         ("🍕", "Tasty🍕", "Tasty🍔"),
         ("T恤", "新T恤", "体恤"),
@@ -38,6 +39,14 @@ def fit(method, texts, seeds, name="code", **context):
 )
 def test_a_seed_finds_the_documents_that_hold_it_and_no_others(method, seed, inside, outside):
     assert positive_fields(fit(method, [inside, outside], f"{seed} compiler")) == [{"code"}, set()]
+
+
+@pytest.mark.parametrize(
+    "seed", ["ice-cream", "arts_&_culture", "rock-and-roll", "#travel", "Ann’s", "美食/餐厅", "mp3"]
+)
+def test_an_ordinary_seed_is_split_as_documents_are(seed):
+    topics = Topics.of(pd.DataFrame({"name": ["any"], "seeds": [seed]}))
+    assert (topics.seeds[0], topics.literals) == (sorted(words(seed)), set())
 
 
 def test_a_name_such_as_c_plus_plus_stands_for_a_field_with_no_seeds():

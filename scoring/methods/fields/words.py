@@ -26,7 +26,8 @@ _RUNS = regex.compile(
 )
 # What an unbroken word is made of. Chinese has no spaces, so it may stand right beside a word in another script.
 _LETTER = r"[\p{L}\p{M}\d--\p{Han}]"
-_JOINER = regex.compile(r"(?<=\w)[-_/](?=\w)")
+# Punctuation that parts two words, as in ice-cream and food_&_drink. A full stop does not: node.js is one name.
+_JOINER = regex.compile(r"(?<=[\p{L}\p{M}\d]) [\p{P}--[.'\#@]]+ (?=[\p{L}\d])", regex.VERBOSE | regex.VERSION1)
 
 
 def prose(text: str, literals: frozenset[str] = frozenset()) -> str:
@@ -56,10 +57,13 @@ def words(text: str, literals: frozenset[str] = frozenset()) -> list[str]:
 
 
 def survives_splitting(seed: str) -> bool:
-    """Whether `words` keeps all of a seed, as it does of tea and ice-cream, but not of c++, .net, 3d or r."""
-    if regex.fullmatch(r"\p{Han}+", seed):
-        return bool(words(seed))
-    return "".join(words(seed)) == _JOINER.sub("", seed.removesuffix("'s"))
+    """Whether `words` keeps a seed's meaning, as it does of tea and rock-and-roll, but not of c++, .net, 3d or r&d."""
+    parts = [part for part in _JOINER.split(seed) if len(part) == 1 or part not in STOP_WORDS]
+    return bool(words(seed)) and all(map(_is_kept_whole, parts))
+
+
+def _is_kept_whole(part: str) -> bool:
+    return bool(regex.fullmatch(r"\p{Han}+", part)) or "".join(words(part)) == part.removesuffix("'s")
 
 
 def _split(text: str) -> list[str]:

@@ -31,7 +31,7 @@ class Subjects:
     @cached_property
     def has_any(self) -> np.ndarray:
         """By person."""
-        return self.shares.any(axis=0)
+        return self.shares.sum(axis=0) > 0
 
     def overlap(self, users: np.ndarray, others: np.ndarray) -> np.ndarray:
         """Histogram intersection, `sum over fields of the smaller share`. Posts in no field have nothing in common."""
