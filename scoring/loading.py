@@ -1,15 +1,15 @@
 """Reads a dataset into the frames that methods take."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from django.db.models import Count, Max
+from django.db.models import Count
 
 from labeling.consensus import label_frame
 from labeling.models import TieScore
-from scoring.methods.community import COLUMNS, ITEM, PERSON, TIMED, Community
+from scoring.methods.community import COLUMNS, ITEM, PERSON, Community
 from scoring.methods.fit import Keys
 from socialrec.datasets import models
 from socialrec.datasets.bulk import read_frame, snapshot, whole_table
@@ -52,10 +52,9 @@ def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
             tables[kind] = _locate(things if kind == "items" else _read(dataset, kind), kind, keys)
         if "field_labels" in kinds:
             tables["field_labels"] = label_frame(dataset)
-        latest_unread = _latest_time(dataset, [kind for kind in TIMED if kind not in kinds])
     profiles = pd.DataFrame(people["profile"].tolist(), index=people.index)
     data = Community.from_positions(profiles.sort_index(axis="columns"), **tables)
-    return Loaded(dataset, replace(data, latest_unread=latest_unread), keys[PERSON], keys[ITEM])
+    return Loaded(dataset, data, keys[PERSON], keys[ITEM])
 
 
 def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
@@ -66,12 +65,6 @@ def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
     filled = rows.aggregate(**{f"{name}_count": Count(name) for name in optional})
     stored = ["key" if name == "id" else name for name in COLUMNS[kind] if filled.get(f"{name}_count", True)]
     return read_frame(rows, [*stored, *extra]).rename(columns={"key": "id", "id": "pk"})
-
-
-def _latest_time(dataset: models.Dataset, kinds: list[str]) -> pd.Timestamp | None:
-    """So that "now" does not depend on which tasks are scored together."""
-    times = (whole_table(MODELS[kind], dataset).aggregate(latest=Max("time"))["latest"] for kind in kinds)
-    return max((pd.Timestamp(time).tz_convert(None) for time in times if time), default=None)
 
 
 def _locate(table: pd.DataFrame, kind: str, keys: dict[str, Keys]) -> pd.DataFrame:

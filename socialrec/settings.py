@@ -209,3 +209,5 @@ LOGOUT_REDIRECT_URL = "login"
 EXTRA_TABLES = ["labeling.tables.FIELD_VOTES", "labeling.tables.TIE_SCORES"]
 # They add the settings that an export carries in the same way.
 EXTRA_SETTINGS = ["scoring.task_settings.TASK_SETTINGS"]
+# Which rows of `ratings` state an opinion, and are not plays or purchases, depends on the scale.
+EXPLICIT_RATINGS = "scoring.scales.explicit_ratings"

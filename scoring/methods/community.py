@@ -71,7 +71,6 @@ class Community:
     fields: pd.DataFrame
     field_labels: pd.DataFrame  # the consensus of the votes, and how many there were
     tie_scores: pd.DataFrame
-    latest_unread: pd.Timestamp | None = None  # the latest time in the dataset's tables that are not here
 
     @classmethod
     def from_tables(cls, **tables: pd.DataFrame) -> Self:
@@ -107,7 +106,7 @@ class Community:
     def with_tables(self, **tables: pd.DataFrame) -> Self:
         """The same people and items with some tables swapped, as when rows are held out."""
         swapped = {kind: table.reset_index(drop=True) for kind, table in tables.items()}
-        return replace(self, latest_unread=None, **swapped)
+        return replace(self, **swapped)
 
     @property
     def n_users(self) -> int:
@@ -122,12 +121,6 @@ class Community:
         """`user`, `friend` and `weight` of the follows, then of the friendships in both directions."""
         returned = self.friendships.rename(columns={"user": "friend", "friend": "user"})
         return pd.concat([self.follows, self.friendships, returned], ignore_index=True)
-
-    @cached_property
-    def now(self) -> pd.Timestamp:
-        """The latest time in the data; NaT if it has none."""
-        latest = [getattr(self, kind)["time"].max() for kind in TIMED]
-        return pd.Series([*latest, self.latest_unread], dtype="datetime64[us]").max()
 
     @cached_property
     def documents(self) -> pd.DataFrame:

@@ -2,7 +2,9 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db.models import Q
+from django.utils.module_loading import import_string
 
 from socialrec.accounts.models import Role
 from socialrec.datasets.models import Dataset
@@ -32,7 +34,7 @@ class Policy:
         """The rows of `ratings` that may be shown with their authors."""
         if self.sees_raters(explicit=False):
             return Q()
-        return Q(rating__isnull=False) if self.sees_raters() else Q(pk__in=[])
+        return import_string(settings.EXPLICIT_RATINGS)(self.dataset) if self.sees_raters() else Q(pk__in=[])
 
     @property
     def sees_strangers(self) -> bool:

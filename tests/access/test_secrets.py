@@ -43,7 +43,8 @@ def everything_shown(site, browser, program, person):
     """By address and method, the text of each answer."""
     shown = {}
     methods = sorted({method for task in TASKS.values() for method in task.methods})
-    for address in site:
+    # A link to score friends is its person's own secret, whoever opens it.
+    for address in (address for address in site if address.name != "score-friends"):
         client = program if address.is_api else browser
         takes_method = "person" in address.arguments or "rules" in address.name or "influenc" in address.name
         for method in ["", *methods] if takes_method else [""]:
@@ -77,7 +78,9 @@ def test_no_answer_to_a_role_holds_what_that_role_may_not_learn(planted, signed_
         MESSAGE: set(),
         VOTER: set(),
     }
-    assert [secret for secret in (ATTRIBUTE, VOTER, BUYER, RATER) if where(to_labeler, secret)] == []
+    assert [
+        (secret, found) for secret in (ATTRIBUTE, VOTER, BUYER, RATER) if (found := where(to_labeler, secret))
+    ] == []
     of_items = {name for name, _ in to_reader if "item" in name or "rating" in name} - DIRECTORIES
     assert where(to_reader, BUYER) & of_items == set()
     assert where(to_reader, RATER) & {"api-items", "person-items", "batch of items"} == set()
@@ -107,3 +110,8 @@ def test_a_reader_gets_people_without_their_profiles(make_dataset, api, reader, 
     )
     assert for_manager == for_reader | {"city": "York"}
     assert "city" not in for_reader
+
+
+def test_a_count_of_plays_is_no_rating_to_show_a_reader(make_dataset, api, reader):
+    town = make_dataset(ratings={"user": list("abcdef"), "item": "song", "rating": [1, 1, 2, 1, 3, 240]})
+    assert api(reader, town).get("/api/v1/datasets/town/ratings/").json()["results"] == []

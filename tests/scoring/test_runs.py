@@ -188,15 +188,6 @@ def test_deleting_a_dataset_deletes_its_files(chatty, score, django_capture_on_c
     assert not cache.exists()
 
 
-def test_now_is_the_datasets_latest_time_whichever_tables_are_read(make_dataset):
-    dataset = make_dataset(
-        ratings={"user": ["a"], "item": ["x"], "time": ["2024-01-01"]},
-        posts={"id": ["p"], "user": ["a"], "text": ["hello"], "time": ["2024-05-01"]},
-    )
-    for kinds in ({"ratings"}, {"ratings", "posts"}):
-        assert str(load(dataset, kinds).data.now.date()) == "2024-05-01"
-
-
 def test_a_baseline_that_was_made_the_default_is_scored(chatty, score):
     set_default_method(chatty, "ties", "count")
     assert score(chatty, "ties").method == "count"

@@ -1,21 +1,23 @@
 import json
 import re
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations
 
 COLUMNS = {"id", "name", "active", "joined", "fans", "eliteyears", "compliments"}
 
 
-def as_text(value):
+def as_text(value: Any) -> str:
     if isinstance(value, list):
         return "|".join(filter(None, map(as_text, value)))
     text = "" if value is None else value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
-def repaired(profile):
+def repaired(profile: Any) -> dict[str, str]:
     """Attribute to text. What had no name of its own is kept as `profile_text`."""
-    attributes = {}
+    attributes: dict[str, str] = {}
     for header, value in (profile if isinstance(profile, dict) else {"": profile}).items():
         name = as_text(header) or "profile_text"
         if re.sub(r"[\W_]+", "", name.casefold()) in COLUMNS:
@@ -24,7 +26,7 @@ def repaired(profile):
     return {name: text for name, text in attributes.items() if text}
 
 
-def repair_profiles(apps, schema_editor):
+def repair_profiles(apps: Apps, schema_editor: object) -> None:
     """The admin used to store any JSON, which export and scoring cannot read."""
     people = apps.get_model("datasets.Person").objects
     stored = people.values_list("pk", "profile").iterator()
