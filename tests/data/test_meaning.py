@@ -43,8 +43,15 @@ def test_a_word_among_stars_is_not_taken_for_one_star(load):
         ("contacts.csv", with_column("it", "accepted", "declined", ids="sender,recipient"), "reply"),
         ("follows.csv", with_column("it", 10, -7, ids="user,friend"), "weight"),
         ("friends.csv", with_column("it", "yes", "no", ids="user,friend"), "sign"),
+        ("ratings.csv", with_column("it", 95, 10, 55), "rating"),
+        ("ratings.csv", with_column("it", *(tenths / 10 for tenths in range(-95, 95, 3))), "rating"),
+        ("feedback.csv", with_column("it", "4/5", "1/5"), "rating"),
+        ("feedback.csv", with_column("it", "5 stars", "1 star"), "rating"),
+        ("feedback.csv", with_column("it", "★★★★☆", "★☆☆☆☆"), "rating"),
+        ("feedback.csv", with_column("rating,it", ",yes", ",no"), "rating"),
+        ("contacts.csv", with_column("it", *["right", "left"] * 2, ids="sender,recipient"), "reply"),
     ],
-    ids=range(10),
+    ids=range(17),
 )
 def test_a_column_that_may_hold_the_verdict_is_left_out_only_on_the_users_word(load, name, content, meant):
     with pytest.raises(CommandError, match=f"--map it={meant}.*--map it="):
@@ -64,6 +71,20 @@ def test_a_column_that_may_hold_the_verdict_is_left_out_only_on_the_users_word(l
 )
 def test_a_column_that_holds_no_verdict_raises_no_question(load, content):
     assert "left out" in load({"ratings.csv": content})
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"), [("clicked", [1, 0]), ("would_play_again", [1, 0]), ("weight", [1, -1]), ("value", [95, 10])]
+)
+def test_a_header_that_could_be_a_counts_hides_no_verdict(load, header, cells):
+    with pytest.raises(CommandError, match=f"--map {header}=rating"):
+        load({"feedback.csv": with_column(header, *cells)})
+
+
+@pytest.mark.parametrize(("name", "ids"), [("purchases.csv", "user,item"), ("follows.csv", "user,friend")])
+@pytest.mark.parametrize(("header", "cell"), [("deleted", 0), ("gift", "no"), ("version", 2)])
+def test_a_column_that_is_the_same_in_every_row_raises_no_question(load, name, ids, header, cell):
+    assert f"{header} left out" in load({name: with_column(header, cell, cell, ids=ids)})
 
 
 def test_a_books_author_is_not_taken_for_its_reader(load, stored):
@@ -115,6 +136,7 @@ def test_an_undirected_edge_goes_both_ways_in_a_one_way_table(load, stored, edge
         ("Sign", ["+", "-"], [1, -1]),
         ("relation", ["trust", "distrust"], [1, -1]),
         ("trust", ["trust", "distrust"], [1, -1]),
+        ("status", ["accepted", "blocked"], [1, -1]),
         ("value", ["1", "-1"], [1, -1]),
         ("weight,sign", ["3,1", "2.5,-1", "-4,-1", ",-1", "6,"], [3, -2.5, -4, -1, 6]),
     ],

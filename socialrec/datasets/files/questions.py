@@ -20,10 +20,13 @@ from socialrec.datasets.tables import Table
 
 MOST_GRADES = 21  # as from 0 to 10 in halves
 MOST_WORDS = 5  # in a scale of words, such as a Likert scale
-NAMES_A_GRADE = re.compile(r"rating|rate$|score|stars?$|grade")
+FULL_MARKS = 100  # of a scale in per cent
+NAMES_A_GRADE = re.compile(r"rating|rate$|score|stars?$|grade|verdict|opinion|^value$")
+WRITTEN_GRADE = r"[\d.,]+ ?(stars?|(/|out of) ?(5|10|100))|[★☆⭐½]+"
+NAMES_A_COUNT = re.compile(r"play|listen|weight|click|^views?$")  # unless it holds only ones and zeros
 # Small numbers under these headers count or identify something.
 NAMES_NO_VERDICT = re.compile(
-    r"quantity|qty|count|play|listen|weight|price|amount|total|number|click|^views?$|hour|day|week|month|year"
+    r"quantity|qty|count|price|amount|total|number|hour|day|week|month|year"
     r"|position|session|category|genre|(id|no)$|^(index|unnamed|column)\d*$"
 )
 EVENTS = {"view", "click", "play", "like", "cart", "purchase", "buy"}  # none of which speaks against an item
@@ -86,39 +89,45 @@ def _verdict_in(table: Table, sheet: Sheet, rows: pd.DataFrame, left_out: str, c
     verdict = SIGN if is_link else next((name for name in ("rating", "reply") if name in table.fields), "")
     if not verdict:
         return ""
-    cells, header = rows[left_out], plain(left_out)
     used = {name: header for header, name in columns.items()}
-    if verdict in used:
-        cells = cells[rows[used[verdict]].fillna("") == ""]
-    values = cells.drop_duplicates().dropna().str.strip().str.lower().drop_duplicates()
-    values = values[~values.isin(MISSING)]
-    if values.empty:
-        return ""
+    # With the first rows, so that a column which changes between two blocks does not look constant.
+    seen = [frame for frame in (sheet.sample, rows) if left_out in frame]
+    cells = [frame[left_out] for frame in seen]
+    unjudged = [frame[used[verdict]].fillna("") == "" for frame in seen if used.get(verdict) in frame]
+    if has_verdicts := not all(empty.all() for empty in unjudged):
+        cells = [rows[left_out][unjudged[-1]]]
+    values = pd.concat([column.drop_duplicates() for column in cells]).dropna().str.strip().str.lower()
+    values = values[~values.isin(MISSING)].drop_duplicates()
     if len(values) <= MOST_GRADES and values.isin(AGAINST).any():
         return verdict
-    if verdict in used:
+    if values.empty or has_verdicts:
         return ""
-    is_numeric = values.str.fullmatch(r"[+-]?\d+([.,]\d+)?").mean() >= 0.5
-    if is_numeric and is_link and "weight" not in used and values.str.startswith("-").any():
+    if is_link and "weight" not in used and _are_numbers(values) and values.str.startswith("-").any():
         return "weight"
+    # A file that is called ratings has them somewhere, and contacts are of little use without their replies.
+    is_expected = verdict == "reply" or bool(re.search("rating|review", sheet.title.lower()))
+    return verdict if _may_judge(values, plain(left_out), verdict, is_expected, len(rows)) else ""
+
+
+def _may_judge(values: pd.Series, header: str, verdict: str, is_expected: bool, rows: int) -> bool:
+    """`values` is the distinct cells of a column, in a file that gives no verdict otherwise."""
+    is_numeric = _are_numbers(values)
     if is_numeric and NAMES_NO_VERDICT.search(header):
-        return ""
-    if values.isin([*YES, *NO, "-1"]).all():
-        return verdict if values.isin([*NO, "-1"]).any() else ""
-    if verdict != "rating":
-        return ""
-    if NAMES_A_GRADE.search(header) or (is_numeric and _are_grades(values)):
-        return verdict
-    # A file that is called ratings has them somewhere, perhaps as a few words that we do not know.
-    is_scale = 2 <= len(values) <= min(MOST_WORDS, len(cells) / 2) and not is_numeric and not set(values) <= EVENTS
-    return verdict if is_scale and re.search("rating|review", sheet.title.lower()) else ""
-
-
-def _are_grades(values: pd.Series) -> bool:
-    if len(values) > MOST_GRADES:
         return False
-    numbers = pd.to_numeric(values.str.replace(",", "."), errors="coerce").dropna().astype(float)
-    return bool((numbers.abs() <= LARGEST_GRADE).all())
+    if values.isin([*YES, *NO, "-1"]).all():
+        return values.isin([*NO, "-1"]).any() and (len(values) > 1 or is_expected)
+    if verdict == SIGN or (is_numeric and (verdict == "reply" or NAMES_A_COUNT.search(header))):
+        return False
+    if NAMES_A_GRADE.search(header) or values.str.fullmatch(WRITTEN_GRADE).mean() >= 0.5:
+        return True
+    if not is_numeric:  # perhaps a few words that we do not know
+        return is_expected and 2 <= len(values) <= min(MOST_WORDS, rows / 2) and not set(values) <= EVENTS
+    largest = pd.to_numeric(values.str.replace(",", "."), errors="coerce").astype(float).abs().max()
+    return largest <= FULL_MARKS if is_expected else 2 <= len(values) <= MOST_GRADES and largest <= LARGEST_GRADE
+
+
+def _are_numbers(values: pd.Series) -> bool:
+    return values.str.fullmatch(r"[+-]?\d+([.,]\d+)?").mean() >= 0.5
 
 
 def _may_be_the_items_author(sheet: Sheet, header: str, columns: Mapping[str, str]) -> bool:

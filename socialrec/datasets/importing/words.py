@@ -22,4 +22,5 @@ AGAINST = [
         "not recommended",
     ),
     *("negative", "distrust", "foe", "enemy", "declined", "rejected", "hate", "not interested", "not_interested"),
+    *("hated", "blocked"),
 ]
