@@ -57,7 +57,7 @@ class RowForm(ModelForm):
         for name, field in self.references.items():
             text = self.cleaned_data.pop(name, "")
             try:
-                self.cleaned_data[name] = field.find(dataset, text) if dataset and text else None
+                self.cleaned_data[name] = field.find(dataset, text) if text else None
             except ValidationError as error:
                 self.add_error(name, error)
         table = next(table for table in tables().values() if isinstance(self.instance, table.model))
@@ -112,6 +112,8 @@ class RowAdmin(QuickAdmin):
                     yield Q(dataset__in=datasets, **{f"{field.name}__in": list(named.only("pk")[:NAMESAKES])})
             elif field in key_fields(self.model):
                 yield Q(dataset__in=datasets, **{field.name: term})
+            elif field.name == "name":
+                yield Q(pk__in=matching(self.model.objects.all(), term, "name").values("pk"))
             else:
                 yield Q(**{f"{field.name}__icontains": term})
 

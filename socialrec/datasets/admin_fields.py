@@ -22,7 +22,9 @@ class ReferenceField(forms.CharField):
         super().__init__(strip=False, help_text=help_text, **kwargs)
         self.model = model
 
-    def find(self, dataset: Dataset, text: str) -> Person | Item:
+    def find(self, dataset: Dataset | None, text: str) -> Person | Item:
+        if dataset is None:
+            raise ValidationError("Choose the dataset in which to look for it.")
         rows: QuerySet[Any] = self.model.objects.of(dataset)
         found = list(rows.filter(key=text) or rows.filter(key=text.strip()) or rows.filter(name=text.strip())[:2])
         if not found:

@@ -85,6 +85,20 @@ def test_rows_are_searched_by_the_names_of_their_people_and_items(make_dataset, 
     assert root.get(admin_url(Rating, "changelist"), {"q": term}).context["cl"].result_count == found
 
 
+@pytest.mark.parametrize("model", [Person, Item])
+@pytest.mark.parametrize("term", ["obrien, zoe", "ZOË", "O'Brien"])
+def test_people_and_items_are_searched_as_on_the_pages(make_dataset, root, model, term):
+    named = {"id": ["a", "b"], "name": ["Zoë O’Brien", "Ann Lee"]}
+    make_dataset(users=named, items=named)
+    assert [row.key for row in root.get(admin_url(model, "changelist"), {"q": term}).context["cl"].result_list] == ["a"]
+
+
+def test_a_row_without_a_dataset_is_told_what_it_lacks(make_dataset, root):
+    make_dataset(users={"id": ["a", "b"]})
+    response = root.post(admin_url(Friendship, "add"), {"user": "a", "friend": "b"})
+    assert response.context["adminform"].errors["user"] == ["Choose the dataset in which to look for it."]
+
+
 @pytest.mark.parametrize(
     ("typed", "kept"),
     [("", {}), ("null", {}), ('{"Home Town": " York ", "age": 31, "pet": ""}', {"home_town": "York", "age": "31"})],
