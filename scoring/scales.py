@@ -35,7 +35,7 @@ def explicit_ratings(dataset: Dataset) -> Q:
     scale = scale_of(dataset)
     if scale.kind != "ratings":
         return Q(pk__in=[])
-    return Q(rating__range=(scale.low, scale.high)) & ~Q(rating=scale.no_rating)
+    return Q(rating__range=(scale.least, scale.most)) & ~Q(rating=scale.no_rating)
 
 
 def rating_notes(dataset: Dataset, ratings: np.ndarray, counts: np.ndarray) -> list[str]:

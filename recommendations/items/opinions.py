@@ -78,7 +78,7 @@ class Opinions:
     def _means(self, people: set[int]) -> dict[int, float]:
         if not people:
             return {}
-        explicit = f"rating BETWEEN {float(self.scale.low)} AND {float(self.scale.high)} AND NOT {self._is_no_rating}"
+        explicit = f"rating BETWEEN {float(self.scale.least)} AND {float(self.scale.most)} AND NOT {self._is_no_rating}"
         sql = f"SELECT user_id, AVG(rating) {self._rows.format('r')} AND user_id IN {among(people)} AND {explicit}"
         return dict(select(f"{sql} GROUP BY user_id"))
 

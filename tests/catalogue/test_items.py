@@ -102,3 +102,9 @@ def test_a_manager_states_the_scale_on_its_page(shop, signed_in, api, manager):
     answer = client.post(address, {"lowest_rating": 1, "highest_rating": 10, "no_rating": 2}, follow=True)
     assertContains(answer, "on a scale from 1 to 10")
     assert api(manager, shop).get(API).json()["mean_rating"] == 5
+
+
+def test_a_later_rating_counts_although_the_run_saw_none_so_low(shop, score, add_rows, api, reader):
+    score(shop, "items", "popularity")
+    add_rows(shop, ratings={"user": ["di", "ed"], "item": "a/b", "rating": [1, 55]})
+    assert api(reader, shop).get(API).json()["mean_rating"] == 13 / 4

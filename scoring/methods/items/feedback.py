@@ -78,6 +78,12 @@ class Feedback:
         """Beside `grades.data`: whether it is a stated opinion, and not a play or a purchase."""
         return ~np.isnan(self.grades.data) & (self.scale.kind == "ratings")
 
+    @cached_property
+    def noes(self) -> np.ndarray:
+        """Beside `grades.data`: a dislike where the only answers are yes and no, as with a click that was not made."""
+        is_between = (self.grades.data > 0) & (self.grades.data < 1)
+        return self.disliked & ~is_between.any()
+
     @property
     def users(self) -> np.ndarray:
         """The author of each entry of `grades`."""

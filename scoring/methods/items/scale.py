@@ -36,6 +36,9 @@ class Scale:
     low: float
     high: float
     middle: float  # a value below it is a dislike
+    # Beyond these lie the outliers. They leave room for a rating that comes after the scale was guessed.
+    least: float
+    most: float
     no_rating: float | None = None
     is_stated: bool = False
 
@@ -54,17 +57,19 @@ class Scale:
         values, counts = values[rated], counts[rated]
         if low is not None and high is not None:
             has_ratings = ((low <= values) & (values <= high)).any()
-            return cls("ratings" if has_ratings else "none", low, high, (low + high) / 2, no_rating, is_stated=True)
+            middle = (low + high) / 2
+            return cls("ratings" if has_ratings else "none", low, high, middle, low, high, no_rating, is_stated=True)
         # A lone 0 beside blanks is a no beside yeses, and nothing to predict ratings from.
         if not len(values) or (values.tolist() == [0] and np.isnan(ratings).any()):
-            return cls("none", 1, STARS, (1 + STARS) / 2, no_rating)
+            return cls("none", 1, STARS, (1 + STARS) / 2, 1, STARS, no_rating)
         inside = _without_outliers(values, counts)
-        values, counts = values[inside], counts[inside]
+        outliers, values, counts = values[~inside], values[inside], counts[inside]
         low, high = float(values[0]), float(values[-1])
+        limits = _limits(low, high, outliers)
         if kind == "counts" or (not kind and _are_counts(values, counts)):
             # Only a count of 0, among others, speaks against an item.
-            return cls("counts", low, high, 1e-9 if high > 0 else 0, no_rating, is_stated=bool(kind))
-        return cls("ratings", low, high, _middle(low, high), no_rating)
+            return cls("counts", low, high, 1e-9 if high > 0 else 0, *limits, no_rating, is_stated=bool(kind))
+        return cls("ratings", low, high, _middle(low, high), *limits, no_rating)
 
     @property
     def has_values(self) -> bool:
@@ -79,7 +84,7 @@ class Scale:
 
     def is_explicit(self, ratings: np.ndarray) -> np.ndarray:
         """Whether each value is its author's stated opinion."""
-        return (self.kind == "ratings") & (self.low <= ratings) & (ratings <= self.high) & (ratings != self.no_rating)
+        return (self.kind == "ratings") & (self.least <= ratings) & (ratings <= self.most) & (ratings != self.no_rating)
 
     def is_dislike(self, ratings: np.ndarray) -> np.ndarray:
         return (ratings < self.middle) & (ratings != self.no_rating)
@@ -91,7 +96,7 @@ class Scale:
         return ~is_below_mean & ~self.is_dislike(ratings)
 
     def is_outlier(self, ratings: np.ndarray) -> np.ndarray:
-        is_outside = (ratings < self.low) | (ratings > self.high)
+        is_outside = (ratings < self.least) | (ratings > self.most)
         return is_outside & (ratings != self.no_rating) & (self.kind != "counts")
 
     def grade(self, ratings: np.ndarray) -> np.ndarray:
@@ -178,6 +183,15 @@ def _are_counts(values: np.ndarray, counts: np.ndarray) -> bool:
     # Stars that happen to be 3 or more also pile up at their lowest.
     starts_low = low <= 1 or low < high / STARS
     return starts_low and bottom >= middle + top and (high not in USUAL_TOPS or top <= middle)
+
+
+def _limits(low: float, high: float, outliers: np.ndarray) -> tuple[float, float]:
+    """Up to just short of twice the scale's ends, or of the nearest outliers."""
+    below = outliers[outliers < low].max(initial=min(2 * low, -1))
+    above = outliers[outliers > high].min(initial=max(2 * high, STARS + 1))
+    # Wide enough to tell in SQL, which may read the last digit of a number differently.
+    margin = 1e-6
+    return min(low, float(below) + margin), max(high, float(above) - margin)
 
 
 def _middle(low: float, high: float) -> float:

@@ -59,7 +59,7 @@ def _practise(
     feedback: Feedback, split: Split, signals: Signals, threads: int, random: np.random.Generator
 ) -> list[Lessons]:
     """One split's lessons, for regulars and for newcomers."""
-    hidden = feedback.matrix(split.wanted)
+    hidden = feedback.matrix(split.wanted & ~feedback.noes)
     wanted = hidden.sum(axis=1)
     pupils = np.sort(random.permutation(np.flatnonzero(wanted))[:LISTS])
     is_new = feedback.matrix(split.known).sum(axis=1)[pupils] == 0
