@@ -9,8 +9,8 @@ RUN pip install --no-cache-dir --no-deps /src \
     && install -d -o socialrec -m 700 /data
 
 USER socialrec
-# The word vectors and the compiled kernels are kept with the data, so that a new container need not make them again.
-ENV SOCIALREC_HOME=/data XDG_CACHE_HOME=/data/user-cache NUMBA_CACHE_DIR=/data/user-cache/numba
+# What libraries cache is kept with the data, so that a new container need not fetch it again.
+ENV SOCIALREC_HOME=/data XDG_CACHE_HOME=/data/user-cache
 VOLUME /data
 EXPOSE 8000
 ENTRYPOINT ["socialrec"]

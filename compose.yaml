@@ -5,7 +5,9 @@ x-socialrec: &socialrec
   build: .
   init: true
   restart: unless-stopped
+  env_file: .env
   environment:
+    SOCIALREC_HOME: /data
     DATABASE_URL: postgres://socialrec:${POSTGRES_PASSWORD:?set it in .env}@postgres/socialrec
     REDIS_URL: redis://redis
     SOCIALREC_PUBLIC_URL: https://${DOMAIN:?set it in .env}

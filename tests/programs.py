@@ -5,10 +5,21 @@ Where one is missing its tests are left out, and the summary says so. With CI se
 
 import os
 import shutil
+import subprocess
 
 import pytest
 
-from benchmarks.services import Postgres, Redis, postgres_program
+from benchmarks import services
+from benchmarks.services import Postgres, Redis, server_program
+
+# Runs a command that may mount file systems, which no other process sees.
+OWN_MOUNTS = ["unshare", "--mount", *["--map-root-user"] * (os.geteuid() != 0)]
+
+
+def _can_mount():
+    trial = [*OWN_MOUNTS, "mount", "-t", "tmpfs", "tmpfs", "/tmp"]
+    return shutil.which("unshare") and subprocess.run(trial, capture_output=True).returncode == 0
+
 
 # By the name of the fixture that runs the program.
 MISSING = {
@@ -16,7 +27,10 @@ MISSING = {
     for fixture, program in {
         "chromium": shutil.which("chromium") or shutil.which("chromium-browser"),
         "curl": shutil.which("curl"),
-        "postgres": postgres_program("initdb"),
+        "nginx": server_program("nginx"),
+        "own_mounts": _can_mount(),
+        "pgbouncer": server_program("pgbouncer"),
+        "postgres": server_program("initdb"),
         "redis": shutil.which("redis-server"),
     }.items()
     if not program
@@ -34,6 +48,23 @@ def postgres():
 def redis():
     with Redis() as server:
         yield server
+
+
+@pytest.fixture
+def pgbouncer(postgres):
+    """The URL of the `postgres` fixture's database, through PgBouncer in transaction mode."""
+    with services.pgbouncer(postgres) as url:
+        yield url
+
+
+@pytest.fixture
+def nginx():
+    return services.nginx
+
+
+@pytest.fixture
+def own_mounts():
+    return OWN_MOUNTS
 
 
 @pytest.fixture
