@@ -1,4 +1,4 @@
-PYTHON ?= $(shell command -v python3.11 || command -v python3)
+PYTHON ?= $(shell command -v python3.11 || command -v python3.12 || command -v python3.13 || command -v python3)
 PORT ?= 8000
 BIN := .venv/bin
 
@@ -21,6 +21,7 @@ install: .venv/installed
 
 # uv is several times faster, but does not read pip's configuration, which a machine behind a mirror needs.
 .venv/installed: pyproject.toml requirements.txt requirements-dev.txt
+	@test -x $(BIN)/python || $(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("socialrec needs Python 3.11, 3.12 or 3.13. Name one with PYTHON=...")'
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --editable ".[dev]" || $(BIN)/python -m pip install --editable ".[dev]"

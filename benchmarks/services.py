@@ -11,7 +11,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
-
 # PostgreSQL and PgBouncer refuse to run as root.
 USER = "nobody" if os.geteuid() == 0 else None
 
@@ -115,7 +114,9 @@ min_pool_size = 4
 def nginx(server_block: str, port: int) -> Iterator[None]:
     """`server_block` must listen on the port."""
     buffers = "".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
-    settings = f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {buffers} {server_block} }}"
+    settings = (
+        f"daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {buffers} {server_block} }}"
+    )
     with tempfile.TemporaryDirectory(prefix="socialrec-nginx-") as folder:
         Path(folder, "nginx.conf").write_text(settings)
         with _running(["nginx", "-e", "stderr", "-p", folder, "-c", "nginx.conf"], port, Path(folder)):

@@ -33,9 +33,12 @@ LEAVE_DATABASE_ALONE = {
     *("check", "collectstatic", "compilemessages", "dbshell", "diffsettings", "findstatic", "makemessages"),
     *("makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"),
 }
+FIRST_UNSUPPORTED_PYTHON = (3, 14)  # as in pyproject.toml, where pip heeds it and uv does not
 
 
 def main() -> None:
+    if sys.version_info >= FIRST_UNSUPPORTED_PYTHON:
+        sys.exit("socialrec: It needs Python 3.11, 3.12 or 3.13, since gensim has no build for later ones.")
     # Ids and names are in any script, and CSV that is piped on must not depend on the terminal's locale.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     arguments = sys.argv[1:]

@@ -62,11 +62,11 @@ def environment(**changes):
 class Process:
     """A running `socialrec` command, whose standard output and error are both in `output`."""
 
-    def __init__(self, arguments, env):
+    def __init__(self, arguments, env, launcher=()):
         self.log = Path(tempfile.mkdtemp(dir=settings.HOME), "output")
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
-                [sys.executable, "-m", "socialrec", *map(str, arguments)], env=env, stdout=log, stderr=log
+                [*launcher, sys.executable, "-m", "socialrec", *map(str, arguments)], env=env, stdout=log, stderr=log
             )
         self.pid = self.process.pid
 

@@ -5,6 +5,10 @@ import signal
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
+
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from socialrec.datasets.models import Field
 from socialrec.jobs.attempt import JobError
@@ -38,10 +42,19 @@ job_task("service.publish_alone", exclusive=True)(publish)
 
 @job_task("service.score")
 def score(attempt):
-    """The real scoring job, with gates around the transaction that publishes its run."""
+    """The real scoring job, with gates in its fits and around the transaction that publishes its run.
+
+    The fit of the step named by `deadly` kills the process.
+    """
     from scoring import pipeline
 
-    publishing = attempt.publishing
+    publishing, fit = attempt.publishing, pipeline.Fitter.fit
+
+    def gated_fit(fitter, step, *arguments):
+        if "/".join(step) == attempt.params.get("deadly"):
+            die(attempt)
+        wait_at(attempt, "fitting")
+        return fit(fitter, step, *arguments)
 
     @contextmanager
     def gated(step):
@@ -52,7 +65,36 @@ def score(attempt):
         wait_at(attempt, "after")
 
     attempt.publishing = gated
-    return pipeline.score(attempt)
+    with patch.object(pipeline.Fitter, "fit", gated_fit):
+        return pipeline.score(attempt)
+
+
+@job_task("service.import")
+def import_one_rating(attempt):
+    """A real import, with a gate between staging its rows and publishing them."""
+    import pandas as pd
+
+    from socialrec.datasets.importing.batches import frame_batches
+    from socialrec.datasets.importing.engine import Import
+    from socialrec.datasets.tables import tables
+
+    def publishing():
+        wait_at(attempt, "inside")
+        return attempt.publishing()
+
+    rows = pd.DataFrame({"user": ["imported"], "item": ["i0"], "rating": [5]})
+    replace = attempt.params.get("replace", False)
+    Import(attempt.dataset, replace=replace, progress=attempt.progress, publishing=publishing).run(
+        frame_batches(tables()["ratings"], rows)
+    )
+
+
+@job_task("service.hoard")
+def hoard(attempt):
+    """Asks for more memory than any machine has, or stores a file of so many `bytes`."""
+    if "bytes" not in attempt.params:
+        bytearray(2**60)
+    default_storage.save("hoard", ContentFile(bytes(attempt.params["bytes"])))
 
 
 @job_task("service.refuse")
@@ -60,9 +102,11 @@ def refuse(attempt):
     raise JobError("There is nothing to score.", {"rows": 0})
 
 
-@job_task("service.die")
 def die(attempt):
     os.kill(os.getpid(), signal.SIGKILL)
+
+
+job_task("service.die")(die)
 
 
 @job_task("service.invert")

@@ -137,3 +137,13 @@ def test_a_failed_part_fails_the_job_and_cancels_the_rest(club):
     with pytest.raises(JobError, match="division by zero"):
         run_and_wait("service.split", club, "Split", {"parts": [{"number": 1}, {"number": 0}]})
     assert not Job.objects.unfinished().exists()
+
+
+def test_a_job_whose_command_died_before_starting_it_is_left_by_workers_and_fails(club):
+    job = create("service.publish", club, "Publish", {}, worker="far:1")
+    run_here(job)
+    assert sweep_after_the_lease(job) == Status.FAILED
+    assert not Field.objects.exists()
+    assert retry(job)
+    run_here(job)
+    assert Field.objects.count() == 1

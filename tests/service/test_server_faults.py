@@ -1,55 +1,22 @@
 """A whole deployment, whose own PostgreSQL and Redis are stopped in the middle of jobs."""
 
+import signal
+from concurrent.futures import ThreadPoolExecutor
+
+import psycopg
 import pytest
 import requests
+from celery import Celery
+from redis import Redis
 
 from tests.servers import wait_for
-
-RATINGS = [{"user": f"u{user}", "item": f"i{(user * 7 + n) % 30}", "rating": 4} for user in range(9) for n in range(4)]
-POPULARITY = {"task": "items", "method": "popularity"}
-
-
-class Deployment:
-    """Seen only from outside, as its database is not the test's own."""
-
-    def __init__(self, start, postgres, redis):
-        variables = {"SOCIALREC_LEASE_SECONDS": "2", "SOCIALREC_PEOPLE_PER_PART": "3"}
-        self.start = lambda *arguments: start(*arguments, DATABASE_URL=postgres.url, REDIS_URL=redis.url, **variables)
-        token = self.run("token", "site", "--dataset", "club", "--write").split()[-1]
-        self.headers = {"Authorization": f"Token {token}"}
-        self.url = self.start("serve", "--port", 0, "--processes", 1).url
-        assert self.call("POST", "ratings/", RATINGS).ok
-
-    def run(self, *arguments):
-        command = self.start(*arguments)
-        assert command.process.wait() == 0, command.output
-        return command.output
-
-    def call(self, method, path, body=None):
-        return requests.request(method, f"{self.url}/api/v1/datasets/club/{path}", json=body, headers=self.headers)
-
-    def submit(self, task, params):
-        code = f"from socialrec.jobs.queue import *; print(submit({task!r}, Dataset.objects.get(), 'Job', {params}).pk)"
-        return int(self.run("shell", "--no-imports", "-c", code).split()[-1])
-
-    def finished(self, job):
-        wait_for(lambda: self.call("GET", f"jobs/{job}/").json().get("finished_at"), "the end of the job")
-        ended = self.call("GET", f"jobs/{job}/").json()
-        assert ended["status"] == "succeeded", ended
-        return ended
-
-    def score(self):
-        return self.call("POST", "runs/", POPULARITY).json()["id"]
-
-    def run_read(self):
-        answer = self.call("GET", "users/u0/items/").json()
-        assert answer["results"]
-        return answer["run"]["id"]
+from tests.service.deployment import POPULARITY, RATINGS, Deployment
 
 
 @pytest.fixture
 def deployment(postgres, redis, start):
-    return Deployment(start, postgres, redis)
+    variables = {"SOCIALREC_LEASE_SECONDS": "2", "SOCIALREC_PEOPLE_PER_PART": "3"}
+    return Deployment(start, DATABASE_URL=postgres.url, REDIS_URL=redis.url, **variables)
 
 
 def test_runs_publish_once_through_a_database_crash_and_a_lost_broker(deployment, postgres, redis, gates):
@@ -97,3 +64,92 @@ def test_parts_go_to_other_workers_and_survive_the_loss_of_one(deployment, gate)
     other.process.wait()
     gate.open()
     assert deployment.finished(job)["result"] == {"inverses": [1, 0.5, 0.25, 0.125]}
+
+
+def drop_connections(postgres, state):
+    with psycopg.connect(postgres.url, autocommit=True) as admin:
+        ending = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE state = %s"
+        assert admin.execute(ending, [state]).fetchall()
+
+
+def test_a_connection_that_is_dropped_during_a_fit_does_not_cost_the_fit(postgres, start, gate):
+    site = Deployment(start, DATABASE_URL=postgres.url, REDIS_URL="")
+    job = site.submit("service.score", POPULARITY | {"fitting": gate.path})
+    gate.reached()
+    drop_connections(postgres, "idle")
+    gate.open()
+    assert site.finished(job)["attempt"] == 1
+
+
+def test_an_import_that_loses_its_lock_leaves_no_rows_in_the_revision_of_the_next_writer(postgres, start, gate):
+    site = Deployment(start, DATABASE_URL=postgres.url, REDIS_URL="")
+    job = site.submit("service.import", {"inside": gate.path})
+    gate.reached()
+    drop_connections(postgres, "idle in transaction")
+    assert site.call("POST", "ratings/", {"user": "next", "item": "i0", "rating": 1}).ok
+    assert "imported" not in site.raters()
+    gate.open()
+    assert site.finished(job)["attempt"] == 2
+    assert site.raters() >= {"imported", "next"}
+
+
+def test_behind_pgbouncer_writers_take_turns_and_leave_no_lock(postgres, pgbouncer, start, gate):
+    site = Deployment(start, DATABASE_URL=pgbouncer, REDIS_URL="")
+
+    def rate(number):
+        return site.call("POST", "ratings/", {"user": f"new{number}", "item": "i0", "rating": 3}).status_code
+
+    with ThreadPoolExecutor(6) as clients:
+        assert list(clients.map(rate, range(12))) == [200] * 12
+    job = site.submit("service.import", {"inside": gate.path, "replace": True})
+    gate.reached()
+    assert [rate(number) for number in range(12)] == [409] * 12
+    gate.open()
+    site.finished(job)
+    assert site.raters() == {"imported"}
+    assert site.call("POST", "ratings/", RATINGS).ok
+    site.finished(site.score())
+    assert site.run_read()
+    assert site.call("GET", "export/?kind=ratings").text.count("\n") == len(RATINGS) + 2
+    with psycopg.connect(postgres.url) as admin:
+        assert admin.execute("SELECT * FROM pg_locks WHERE locktype = 'advisory'").fetchall() == []
+
+
+def test_on_a_shared_redis_our_worker_leaves_the_tasks_of_others_and_runs_the_jobs_of_the_last_release(redis, start):
+    site = Deployment(start, REDIS_URL=redis.url, SOCIALREC_LEASE_SECONDS="2")
+    code = "from socialrec.jobs.queue import *; print(create('service.publish', Dataset.objects.get(), 'Old', {}).pk)"
+    old_job = int(site.run("shell", "--no-imports", "-c", code).split()[-1])
+    with Celery("shop", broker=redis.url, set_as_current=False) as stock:
+        stock.send_task("shop.send_invoice", [7])
+        stock.send_task("service.publish", [old_job])
+    site.finished(old_job)
+    site.finished(site.score())
+    with Redis.from_url(redis.url) as client:
+        assert client.llen("celery") == 2
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_with_redis_a_replace_whose_command_is_ended_publishes_nothing(redis, start, gate, tmp_path, ending):
+    site = Deployment(start, REDIS_URL=redis.url, SOCIALREC_LEASE_SECONDS="2")
+    first = site.submit("service.import", {"inside": gate.path})
+    gate.reached()
+    (tmp_path / "ratings.csv").write_text("user,item,rating\nusurper,i0,5\n")
+    command = site.start("import", "club", tmp_path / "ratings.csv", "--replace")
+    wait_for(lambda: "Waiting for another" in str(site.call("GET", "jobs/").json()), "the command's job")
+    command.process.send_signal(ending)
+    command.process.wait()
+    gate.open()
+    site.finished(first)
+    ended = wait_for(lambda: (job := site.call("GET", "jobs/").json()["results"][0])["finished_at"] and job)
+    assert ended["status"] != "succeeded"
+    assert "u0" in site.raters()
+
+
+def test_sigterm_cancels_the_job_that_a_worker_runs_for_a_command(redis, start, gate):
+    site = Deployment(start, REDIS_URL=redis.url)
+    call = f"run_and_wait('service.publish', Dataset.objects.get(), 'Publish', {{'before': {gate.path!r}}})"
+    command = site.start("shell", "--no-imports", "-c", f"from socialrec.jobs.waiting import *; {call}")
+    assert gate.reached() != {command.pid}
+    command.process.terminate()
+    command.process.wait()
+    assert site.call("GET", "jobs/").json()["results"][0]["status"] == "cancelled"
