@@ -42,7 +42,8 @@ class PlainAfpIh:
     def _score(self, i: int, j: int) -> float:
         interaction = self.strengths[i].get(j, 0)
         common = _divide(len(set(self.friends[i]) & set(self.friends[j])), self.friends.out_degree(i))
-        both_post = i in self.shares and j in self.shares
+        # Someone with no post in any field is like nobody.
+        both_post = all(any(map(any, self.shares.get(one, {}).values())) for one in (i, j))
         similarity = max(0, self.largest_distance - self._distance(i, j)) if both_post else 0
         return 0.4 * interaction + 0.3 * common + 0.3 * similarity
 

@@ -12,10 +12,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management.base import CommandError
 
-from socialrec.accounts.models import Role
-from socialrec.accounts.roles import grant, set_new_password
 from socialrec.addresses import origin
-from socialrec.datasets.models import Dataset
 from socialrec.management.arguments import positive
 from socialrec.serving.supervisor import Child, supervise
 
@@ -32,14 +29,6 @@ def add_serving_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--processes", type=positive, default=processes, help=f"web processes; default: {processes}")
     parser.add_argument("--threads", type=positive, default=4, help="reads at once in each web process; default: 4")
     parser.add_argument("--no-worker", action="store_true", help="leave jobs to `socialrec worker`")
-
-
-def serve_with_new_account(username: str, dataset: Dataset, options: dict[str, Any]) -> None:
-    """Give the account, made if new, a fresh password and the dataset to manage. Then serve, saying how to sign in."""
-    free_address(options["host"], options["port"])  # Before the password is lost to a server that cannot start.
-    account, _ = User.objects.get_or_create(username=username, defaults={"is_superuser": True, "is_staff": True})
-    grant(account, dataset, Role.MANAGER)
-    serve(options, f"  Username  {username}\n  Password  {set_new_password(account)}")
 
 
 def serve(options: dict[str, Any], sign_in: str = "") -> None:
