@@ -139,6 +139,5 @@ def test_a_decision_is_not_withdrawn(open_page, make_campaign, join, vote, manag
     assert len(posts) == 1
     assert "boundary" in set(label_frame(campaign.dataset)["region"])
 
-    page.evaluate("() => { performance.now = () => 2000 }")
-    pressed.click()
+    page.get_by_role("button", name="Withdraw").click()
     expect(pressed).to_have_count(0)
