@@ -42,7 +42,12 @@ class TaskCard:
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for run in self.runs for note in run.notes))
+        """Each once, after the names of its methods unless it holds for all."""
+        titles: dict[str, list[str]] = {}
+        for run in self.runs:
+            for note in dict.fromkeys(run.notes):
+                titles.setdefault(note, []).append(run.title)
+        return [note if len(of) == len(self.runs) else f"{', '.join(of)}: {note}" for note, of in titles.items()]
 
 
 def table_counts(dataset: Dataset) -> list[tuple[str, int]]:

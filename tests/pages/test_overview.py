@@ -113,3 +113,12 @@ def test_a_chinese_voters_datasets_and_errors_are_wholly_in_chinese(make_dataset
         page = signed_in(labeler).get(address, headers={"Accept-Language": "zh-CN"}).text
         assert '<html lang="zh-hans">' in page
         assert set(re.findall("[A-Za-z]+", strip_tags(page.partition("</header>")[2]))) <= {"town"}
+
+
+def test_a_note_names_its_method_unless_it_holds_for_all(make_dataset, score, signed_in, reader):
+    dataset = make_dataset(friendships=FRIENDS)
+    for method, notes in {"count": ["Shared."], "afp-ih": ["Shared.", "Its own."]}.items():
+        score(dataset, "ties", method)
+        Run.objects.filter(method=method).update(report={"notes": notes})
+    cards = signed_in(reader).get(OVERVIEW).context["cards"]
+    assert [note for card in cards for note in card.notes] == ["Shared.", "AFP-IH: Its own."]
