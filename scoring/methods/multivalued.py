@@ -54,6 +54,10 @@ def commas_separate(columns: Mapping[str, Iterable[str]], expected: bool = False
     uses = Counter(part for entry in entries for part in entry)
     moving = _moving_parts(entries)
     telling = [entry for entry in entries if len(entry) > 1 and any(uses[part] > 1 for part in entry)]
+    later = {part for entry in entries for part in entry[1:]}
+    # Later parts that recur and never move are countries or the like, though a town may be written without its own.
+    if later.isdisjoint(moving) and any(uses[part] > 1 for part in later):
+        return False
     enough = all if is_doubtful else any
     lists = sum(enough(part in moving for part in entry) for entry in telling)
     return lists > 0 and 2 * lists >= len(telling)

@@ -52,3 +52,8 @@ def test_a_cell_that_is_read_later_has_the_categories_that_were_stored(cells):
     stored = Categories.of(pd.Series(cells, dtype="str"))
     for item, cell in enumerate(cells):
         assert set(split_values(cell, stored.commas)) == {name for name in stored.names if stored.mask(name)[item]}
+
+
+def test_a_town_written_without_its_country_does_not_make_lists_of_the_others():
+    assert not commas_separate({"from": ["Paris, France", "Lyon, France", "Paris", "Lyon", "Rome, Italy"]})
+    assert commas_separate({"speaks": ["English, Spanish", "French, Spanish", "English", "Spanish"]})
