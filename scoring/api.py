@@ -73,6 +73,7 @@ class TaskDetail(DatasetApi):
 
     @extend_schema(summary="Choose a task's default method, or parameters for its later runs")
     def patch(self, request: Request, dataset: str, task: str) -> Response:
+        from scoring.methods.matches.params import dropped_wishes_off
         from scoring.parameters import check_params
 
         asked = self.serializer_class(data=request.data)
@@ -84,7 +85,9 @@ class TaskDetail(DatasetApi):
             # An attribute that a request leaves out must not be switched back on.
             if isinstance(value, dict) and isinstance(stored.get(name), dict):
                 params[name] = stored[name] | value
-        check_params(task, stored | params)
+        check_params(task, chosen := stored | params)
+        if off := dropped_wishes_off(stored, chosen):
+            params["attributes"] = off | chosen.get("attributes", {})
         runs.update_params(self.dataset, task, **params)
         if method:
             runs.set_default_method(self.dataset, task, method)

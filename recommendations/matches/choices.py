@@ -14,7 +14,7 @@ from recommendations.matches.live import sample_profiles
 from scoring.methods.matches.attributes import reasons_off
 from scoring.methods.matches.commas import barred_profiles, find_commas, groups_of
 from scoring.methods.matches.conditions import Splits, splits_in_force
-from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.params import MatchParams, dropped_wishes_off
 from scoring.methods.matches.wishes import cannot_be_met, doubt_about
 from scoring.models import TaskSettings
 from scoring.parameters import check_params
@@ -100,11 +100,9 @@ class Choices:
 
 
 def _changed(before: MatchParams, changes: Changes) -> MatchParams:
-    chosen = before.model_dump(mode="json") | dict(changes)
-    # A wish's column is private, and dropping the wish must not switch it on. Turning a wish round is a correction.
-    still_named = {wish[part] for wish in chosen["wishes"] for part in ("attribute", "column")}
-    dropped = {wish.column for wish in before.wishes} - still_named
-    switched = dict.fromkeys(sorted(dropped), False) | before.attributes | changes.get("attributes", {})
+    stored = before.model_dump(mode="json")
+    chosen = stored | dict(changes)
+    switched = dropped_wishes_off(stored, chosen) | before.attributes | changes.get("attributes", {})
     chosen["attributes"] = {name: used for name, used in switched.items() if used is not None}
     check_params("matches", chosen)
     return MatchParams.model_validate(chosen)

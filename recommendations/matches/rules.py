@@ -29,7 +29,8 @@ class RuleReader:
     def rules(self, count: int, offset: int = 0) -> list[dict[str, Any]]:
         """Those with the most senders first."""
         book, is_off = self._method.book, np.array([c.name not in self.attributes for c in self._all.columns], bool)
-        is_withheld = (book.conditions @ is_off[self._all.owners]) | (self._method.recipients < self.least_people)
+        is_of_few = np.minimum(book.senders, self._method.recipients) < self.least_people
+        is_withheld = (book.conditions @ is_off[self._all.owners]) | is_of_few
         shown = np.flatnonzero(~is_withheld)[offset : offset + count]
         return [self._rule(rule, senders) for rule, senders in zip(shown, book.senders[shown].tolist(), strict=True)]
 

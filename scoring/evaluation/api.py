@@ -64,7 +64,7 @@ class Evaluations(DatasetApi):
     )
     def get(self, request: Request, dataset: str) -> Response:
         task = EvaluationRequestSerializer().run_validation(request.query_params).get("task")
-        found = (records.latest(self.dataset, name) for name in ([task] if task else TASKS))
+        found = (records.shown(self.policy, name) for name in ([task] if task else TASKS))
         return Response({"results": [result for result in found if result]})
 
     @extend_schema(summary="Evaluate", request=EvaluationRequestSerializer, responses={202: JobSerializer})

@@ -8,6 +8,7 @@ from scoring.freshness import is_stale
 from scoring.methods.registry import TASKS
 from scoring.planning import plan
 from scoring.runs import counts_of, current_run, set_default_method, start_scoring
+from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
@@ -45,6 +46,18 @@ def latest(dataset: Dataset, task: str) -> dict[str, Any] | None:
     result, finished_at = found
     stale = is_stale(dataset, task, result["revision"], result.get("label_edits", 0))
     return result | {"finished_at": finished_at, "stale": stale}
+
+
+def shown(policy: Policy, task: str) -> dict[str, Any] | None:
+    """The task's last result, less the errors that this role may not read."""
+    result = latest(policy.dataset, task)
+    if result is None or policy.sees_errors:
+        return result
+    notes = result.get("notes", [])
+    # A result that does not list its errors could hold one in any note.
+    for error in result.pop("errors", notes):
+        notes = [note.removesuffix(error).strip() for note in notes]
+    return result | {"notes": [note for note in notes if note]}
 
 
 def adopt(dataset: Dataset, account: Any, task: str, method: str) -> Job | None:

@@ -26,7 +26,7 @@ def evaluation(request: DatasetRequest, dataset: Dataset, task: str | None = Non
     task = task or next((tab for tab in TABS if not tab.needs(counts)), TABS[0]).name
     if task not in TASKS:
         raise Http404
-    result, jobs = records.latest(dataset, task), records.evaluation_jobs(dataset)
+    result, jobs = records.shown(request.policy, task), records.evaluation_jobs(dataset)
     last = jobs.first()
     context = {
         "dataset": dataset,

@@ -55,6 +55,11 @@ class Policy:
         """How often one person says yes to those who contact them."""
         return self._is_manager
 
+    @property
+    def sees_errors(self) -> bool:
+        """Why a fit failed, which may quote the data, the settings or a path on the server."""
+        return self._is_manager
+
     def sees_settings(self, task: str) -> bool:
         """A task's parameters and the reports of its runs. Those of matches name attributes and their values."""
         return self._is_manager or task != "matches"

@@ -82,8 +82,8 @@ def test_the_run_counts_the_wishes_that_nobody_can_meet():
     users = people(a={"age": 30, "ages": "thirtyish", "gender": "f", "seeks": "wmen"}, b={"age": 30, "gender": "m"})
     notes = fit("acceptance", {"users": users}, wishes=[SEEKS, AGES]).report()["notes"]
     assert notes == [
-        "Profiles whose “seeks” fits nobody's “gender”: 1.",
-        "Profiles whose “ages” fits nobody's “age”: 1.",
+        "Profiles whose wish fits nobody, for wish 1 of the match settings: 1.",
+        "Profiles whose wish fits nobody, for wish 2 of the match settings: 1.",
     ]
 
 

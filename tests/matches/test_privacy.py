@@ -3,9 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from django.urls import reverse
 
 from recommendations.cursors import Cursor
-from scoring.runs import update_params
+from scoring.evaluation.records import EVALUATE_TASK
+from scoring.runs import params_of, update_params
+from socialrec.jobs.waiting import run_and_wait
 from tests.matches.worlds import contacts, people, planted
 
 API = "/api/v1/datasets/town"
@@ -111,3 +114,47 @@ def test_the_rules_give_a_reader_no_rate_of_a_few_people(make_dataset, score, ap
     assert "astronaut" not in seen_by(reader)
     (table,) = api(reader, dataset).get(f"{API}/matches/tables/").json()["results"]
     assert (table["values"], table["success_rates"][0]) == (["cook", "pilot"], [0, None])
+
+
+def test_the_rules_give_a_reader_no_rate_of_one_sender(make_dataset, score, api, reader, manager):
+    jobs = ["astronaut", *["pilot"] * 200, *["cook"] * 200]
+    ids = [f"{n:03}" for n in range(len(jobs))]
+    rows = [("000", other, "positive" if other <= "200" else "negative") for other in ids[1:]]
+    dataset = make_dataset(users=pd.DataFrame({"id": ids, "job": jobs}), contacts=contacts(*rows))
+    score(dataset, "matches", "rules-sr")
+    assert "astronaut" in api(manager, dataset).get(f"{API}/matches/rules/").text
+    assert "astronaut" not in api(reader, dataset).get(f"{API}/matches/rules/").text
+
+
+def test_the_notes_of_a_run_name_no_private_column(make_dataset, score, api, signed_in, reader):
+    rows = contacts(("ann", "bo", "positive"))
+    dataset = make_dataset(users=people(ann={"hiv": "yes", "sought_hiv": "maybe"}, bo={"hiv": "no"}), contacts=rows)
+    update_params(dataset, "matches", wishes=[{"attribute": "hiv", "column": "sought_hiv"}])
+    score(dataset, "matches", "acceptance")
+    answers = [api(reader, dataset).get(f"{API}/{path}/") for path in ("runs", "tasks/matches", "users/bo/matches")]
+    for answer in [*answers, signed_in(reader).get("/datasets/town/")]:
+        assert "fits nobody" in answer.text
+        assert "sought_hiv" not in answer.text
+
+
+def test_only_a_manager_reads_why_an_evaluation_left_a_method_out(make_dataset, api, signed_in, reader, manager):
+    dataset = make_dataset(**planted(120, 1500))
+    update_params(dataset, "matches", agree=["creed"])
+    run_and_wait(EVALUATE_TASK, dataset, "Evaluate", {"task": "matches"})
+
+    def seen_by(account):
+        page = signed_in(account).get(reverse("evaluation-task", args=["town", "matches"]))
+        assert "is left out." in page.text
+        return ["creed" in answer.text for answer in (page, api(account, dataset).get(f"{API}/evaluations/"))]
+
+    assert (seen_by(manager), seen_by(reader)) == ([True, True], [False, False])
+
+
+@pytest.mark.parametrize(
+    ("path", "body"), [("matches/settings", {"wishes": []}), ("tasks/matches", {"params": {"wishes": []}})]
+)
+def test_dropping_a_wish_by_either_endpoint_keeps_its_column_private(make_dataset, api, manager, path, body):
+    dataset = make_dataset(users=people(ann={"job": "cook", "hopes": "pilot"}, bo={"job": "pilot"}))
+    update_params(dataset, "matches", wishes=[{"attribute": "job", "column": "hopes"}])
+    assert api(manager, dataset).patch(f"{API}/{path}/", body).status_code == 200
+    assert params_of(dataset, "matches")["attributes"] == {"hopes": False}

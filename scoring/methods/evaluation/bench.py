@@ -41,6 +41,7 @@ class Bench:
         self.random = np.random.default_rng(context.seed)
         self.settings = {name: dict(settings.get(name, {})) for name in TASKS}
         self.notes: list[str] = []
+        self._errors: set[str] = set()
         calibration = CALIBRATIONS.get(task)
         self._calibration = calibration if calibration and calibration.is_applied(self.settings[task]) else None
         self._failed: set[str] = set()
@@ -64,7 +65,7 @@ class Bench:
                 yield entry.name, self._fit((self.task.name, entry.name), training, context)
             except CannotFit as error:
                 self._failed.add(entry.name)
-                self.notes.append(f"{entry.title} is left out. {error}")
+                self._note_failure(f"{entry.title} is left out.", error)
 
     def refit(self, method: str, training: Community, **changes: Any) -> Any:
         """One method again, with other parameters."""
@@ -85,7 +86,11 @@ class Bench:
 
     def result(self, verdict: tuple[str, str | None], held_out: str, comparisons: Iterable[Comparison]) -> Result:
         tables = [comparison.table() for comparison in comparisons if comparison.figures]
-        return Result(self.task.name, *verdict, held_out, tables, list(dict.fromkeys(self.notes)))
+        return Result(self.task.name, *verdict, held_out, tables, list(dict.fromkeys(self.notes)), sorted(self._errors))
+
+    def _note_failure(self, outcome: str, error: CannotFit) -> None:
+        self.notes.append(f"{outcome} {error}")
+        self._errors.add(str(error))
 
     def _recalibrate(self, calibration: Calibration, training: Community, context: Context) -> None:
         settings = self.settings[self.task.name]
@@ -112,5 +117,5 @@ class Bench:
                 self._upstream[step] = {step[0]: self._fit(step, training, context)}
             except CannotFit as error:
                 self._upstream[step] = {}
-                self.notes.append(f"{TASKS[step[0]].title} could not be used. {error}")
+                self._note_failure(f"{TASKS[step[0]].title} could not be used.", error)
         return self._upstream[step]

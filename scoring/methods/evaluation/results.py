@@ -41,3 +41,4 @@ class Result:
     held_out: str = ""  # a sentence on how the data was split
     tables: list[Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # what the notes quote of why a fit failed

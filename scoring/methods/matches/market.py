@@ -63,11 +63,11 @@ class Market:
 
 
 def _notes(profiles: pd.DataFrame, params: MatchParams, eligibility: Eligibility) -> list[str]:
-    """Say who is left without matches by a gap or a slip in their profile."""
+    """Say who is left without matches by a gap or a slip in their profile. Readers see this, so no column is named."""
     notes = []
     if incomplete := (eligibility.circle < 0).sum():
         notes.append(f"Profiles with no value where two must differ or agree, and so no matches: {incomplete:,}.")
-    for wish in conditions_of(params.model_copy(update={"agree": [], "differ": []}), {}):
+    for number, wish in enumerate(conditions_of(params.model_copy(update={"agree": [], "differ": []}), {}), 1):
         wishes = profiles[wish.column]
         if isinstance(wish, RangeCondition):
             unmet = np.isnan(parsed(wishes, wish.bounds)).any(axis=1).sum()
@@ -76,5 +76,5 @@ def _notes(profiles: pd.DataFrame, params: MatchParams, eligibility: Eligibility
             counts = wishes.value_counts().items()
             unmet = sum(n for cell, n in counts if not wish.is_waived(cell) and held.isdisjoint(wish.named(cell)))
         if unmet:
-            notes.append(f"Profiles whose “{wish.column}” fits nobody's “{wish.attribute}”: {unmet:,}.")
+            notes.append(f"Profiles whose wish fits nobody, for wish {number} of the match settings: {unmet:,}.")
     return notes

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from typing import Annotated, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -78,3 +79,12 @@ class MatchParams(Params):
     def usable_pairs(self) -> list[Pair]:
         """Those that rank: pairing a column counts as choosing it for that, unless the manager has switched it off."""
         return [p for p in self.pairs if self.attributes.get(p.wants, True) and self.attributes.get(p.offers, True)]
+
+
+def dropped_wishes_off(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, bool]:
+    """Entries for `attributes`: a wish's column is private, and dropping the wish must not switch it on.
+
+    Turning a wish round is a correction, and switches nothing off.
+    """
+    still_named = {wish[part] for wish in after.get("wishes", []) for part in ("attribute", "column")}
+    return dict.fromkeys(sorted({wish["column"] for wish in before.get("wishes", [])} - still_named), False)
