@@ -1,6 +1,7 @@
 """The web application."""
 
 import os
+import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
@@ -8,12 +9,12 @@ from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
-from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.urls import reverse
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
-from socialrec.serving.bulkheads import Admission, Bulkhead, Overloaded, wait_for_sqlite_outside
+from socialrec.serving.bulkheads import Admission, Bulkhead, Overloaded
+from socialrec.serving.sqlite_queue import join_queue
 from socialrec.serving.transfers import Download, RequestBody, gather_body
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
@@ -22,13 +23,13 @@ site = get_wsgi_application()
 reverse("health")
 for module in settings.WEB_PRELOAD:
     import_module(module)
+# A read lets go of the GIL at each query, and by default a thread that computes may then keep it for 5 ms.
+sys.setswitchinterval(0.001)
 
 ON_SQLITE = "sqlite" in settings.DATABASES["default"]["ENGINE"]
-# Longer than any transaction in which an import stages rows, so that votes and sign-ins go on between them.
-SQLITE_PATIENCE_MILLISECONDS = 10_000
 READS = Bulkhead(settings.WEB_THREADS)
 # Fewer, so that a crowd of writers leaves most of the process's one core to readers.
-WRITES = Bulkhead(max(1, settings.WEB_THREADS // 2))
+WRITES = Bulkhead(max(1, settings.WEB_THREADS // 2), gives_way_to=READS)
 
 
 def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
@@ -47,12 +48,6 @@ def respond(environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
     return [response.content]
 
 
-def _prepare_sqlite(connection: BaseDatabaseWrapper, **_: Any) -> None:
-    connection.connection.execute(f"PRAGMA busy_timeout = {SQLITE_PATIENCE_MILLISECONDS}")
-    if wait_for_sqlite_outside not in connection.execute_wrappers:
-        connection.execute_wrappers.insert(0, wait_for_sqlite_outside)
-
-
 if ON_SQLITE:
-    connection_created.connect(_prepare_sqlite)
+    connection_created.connect(join_queue)
 application = wrap_wsgi_with_proxy_headers(respond, settings.PROXIES) if settings.PROXIES else respond

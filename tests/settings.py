@@ -21,6 +21,7 @@ from socialrec.settings import DATABASES, HOME, INSTALLED_APPS
 
 # Its tasks are jobs that a test can hold, break and let go.
 INSTALLED_APPS = [*INSTALLED_APPS, "tests.service"]
+JOB_NICENESS = 0  # or the other tests would starve a worker until its short lease ran out
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if "SOCIALREC_STARTED_BY_TEST" not in os.environ:
     # Django's test server has a thread per request, and their connections would outlive the test database.

@@ -5,10 +5,10 @@ server's spare threads, where it costs the others nothing. Outside a web process
 """
 
 import threading
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import contextmanager
 from queue import SimpleQueue
-from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, OperationalError, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
@@ -20,6 +20,8 @@ SPARE_THREADS = 128
 # SQLite lets go of the GIL at every row, so threads that read at once spend much of their time handing it over.
 # The API's calls therefore take turns, which serves a quarter more of them. None waits longer than this for a slow one.
 TURN_SECONDS = 0.02
+# A few times what a list takes to read.
+GIVE_WAY_MILLISECONDS = 5
 
 spare_threads = threading.Semaphore(SPARE_THREADS)
 _turn = threading.Lock()
@@ -36,10 +38,18 @@ class Overloaded(OperationalError):
 class Bulkhead:
     """Lets so many requests in at once. It is a queue of tokens, which is several times faster than a semaphore."""
 
-    def __init__(self, size: int) -> None:
+    def __init__(self, size: int, gives_way_to: "Bulkhead | None" = None) -> None:
+        self.size, self.gives_way_to = size, gives_way_to
         self.tokens: SimpleQueue[None] = SimpleQueue()
         for _ in range(size):
             self.tokens.put(None)
+
+    def give_way(self) -> None:
+        """Python's threads have no priorities, so a new request lets those of the other bulkhead finish first."""
+        for _ in range(GIVE_WAY_MILLISECONDS):
+            if not self.gives_way_to or self.gives_way_to.tokens.qsize() == self.gives_way_to.size:
+                return
+            time.sleep(0.001)
 
 
 class Admission:
@@ -52,6 +62,7 @@ class Admission:
 
     def __enter__(self) -> None:
         self.take_place()
+        self.bulkhead.give_way()
         _current.admission = self
 
     def __exit__(self, *_: object) -> None:
@@ -96,11 +107,3 @@ def waiting(keep_connection: bool = False) -> Iterator[None]:
     finally:
         admission.take_place()
         spare_threads.release()
-
-
-def wait_for_sqlite_outside(execute: Callable[..., Any], sql: str, params: Any, many: bool, context: Any) -> Any:
-    """An execute wrapper. These statements wait for SQLite's one writer, which may be an import of any dataset."""
-    if not sql.startswith(("BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE")):
-        return execute(sql, params, many, context)
-    with waiting(keep_connection=True):
-        return execute(sql, params, many, context)

@@ -32,8 +32,11 @@ def web(host: str, port: int, processes: int, threads: int) -> None:
 def worker(concurrency: int) -> None:
     # Its warning to root names an option that we do not have.
     warnings.filterwarnings("ignore", "You're running the worker with superuser")
+    from django.conf import settings
+
     from socialrec.celery import app
 
+    os.nice(settings.JOB_NICENESS)
     # Celery would check the whole site first, and so load every view into every worker.
     os.environ["CELERY_SKIP_CHECKS"] = "1"
     app.start(["--quiet", "worker", f"--concurrency={concurrency}", "--without-gossip", "--without-heartbeat"])

@@ -82,7 +82,7 @@ def import_one_rating(attempt):
         wait_at(attempt, "inside")
         return attempt.publishing()
 
-    rows = pd.DataFrame({"user": ["imported"], "item": ["i0"], "rating": [5]})
+    rows = pd.DataFrame({"user": ["imported"], "item": ["i0"], "rating": [4]})
     replace = attempt.params.get("replace", False)
     Import(attempt.dataset, replace=replace, progress=attempt.progress, publishing=publishing).run(
         frame_batches(tables()["ratings"], rows)

@@ -86,3 +86,11 @@ def test_the_compose_set_up_passes_the_deployment_checks(start):
     )
     assert check.process.wait() == 0, check.output
     assert "no issues (2 silenced)" in check.output
+
+
+def test_the_worker_gives_way_to_the_web_processes(start):
+    server = start("serve", "--port", 0, "--processes", 1, DJANGO_SETTINGS_MODULE="socialrec.settings")
+    assert server.url
+    children = psutil.Process(server.pid).children()
+    web, worker = (next(child for child in children if kind in child.cmdline()) for kind in ("web", "worker"))
+    wait_for(lambda: worker.nice() > web.nice(), "the worker's lower priority")
