@@ -117,3 +117,10 @@ def test_newcomers_are_measured_on_the_fallback_that_they_are_served():
     assert set(figures(result, "newcomers", "served").values()) == {1}
     found = figures(result, "newcomers", "ndcg")
     assert found["srui"] == found["user-cf"] > 0
+
+
+def test_the_stated_scale_decides_which_ratings_are_measured(generated_tables):
+    stars = generated_tables["ratings"].assign(rating=lambda table: table["rating"].mask(table.index % 4 == 0))
+    blank = result_of("items", ratings=stars)
+    stated = result_of("items", {"items": {"no_rating": 0}}, ratings=stars.fillna({"rating": 0}))
+    assert stated.tables == blank.tables != []

@@ -29,6 +29,8 @@ def scale_of(rows, **stated):
         ({1: 8, 2: 2, 24: 1}, ("counts", 1, 2, None)),
         ({1: 50, 2: 20, 3: 9, 4: 3, 5: 1}, ("counts", 1, 5, None)),
         ({0: 60, 1: 20, 2: 5, 3: 1}, ("counts", 0, 3, None)),
+        ({-2: 1, 1: 50, 2: 20, 3: 9, 4: 4}, ("counts", -2, 4, None)),
+        ({-3: 2, 1: 50, 2: 20, 3: 9}, ("ratings", -3, 3, None)),
         ({1: 40}, ("counts", 1, 1, None)),
         (dict.fromkeys(range(1, 300), 1), ("counts", 1, 299, None)),
     ],

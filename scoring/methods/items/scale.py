@@ -67,7 +67,7 @@ class Scale:
         low, high = float(values[0]), float(values[-1])
         limits = _limits(low, high, outliers)
         if kind == "counts" or (not kind and _are_counts(values, counts)):
-            # Only a count of 0, among others, speaks against an item.
+            # Only a count of 0 or less, among others, speaks against an item.
             return cls("counts", low, high, 1e-9 if high > 0 else 0, *limits, no_rating, is_stated=bool(kind))
         return cls("ratings", low, high, _middle(low, high), *limits, no_rating)
 
@@ -173,7 +173,12 @@ def _without_outliers(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
 def _are_counts(values: np.ndarray, counts: np.ndarray) -> bool:
     """Counts pile up at the bottom and thin out above. Ratings use their top, however harsh the raters."""
     low, high = values[0], values[-1]
-    if low < 0 or values.tolist() == [0, 1]:
+    if low < 0:
+        # A few negative quantities are returns. A scale with a negative side is as long there as on the other.
+        bought = values > 0
+        is_mostly_bought = counts[bought].sum() >= BULK * counts.sum()
+        return is_mostly_bought and high != -low and bought.sum() > 2 and _are_counts(values[bought], counts[bought])
+    if values.tolist() == [0, 1]:
         return False
     if low == high:
         return high <= 1
