@@ -132,7 +132,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000
 
 REDIS_URL = broker(env.text("REDIS_URL"))
 # A job whose worker is silent for twice this long goes to another.
-JOB_LEASE_SECONDS = env.number("SOCIALREC_LEASE_SECONDS", float, default=20)
+JOB_LEASE_SECONDS = env.number("SOCIALREC_LEASE_SECONDS", float, default=20.0)
 # Of the processes that run jobs, so that a web process gets a core first. It is the `nice` command's own default.
 JOB_NICENESS = 10
 # Each worker sends these Celery tasks once a minute.

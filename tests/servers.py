@@ -20,6 +20,8 @@ pytest_plugins = ["tests.programs"]
 ROOT = Path(__file__).parent.parent
 # Long enough for the slowest machine: no test is timed, and this only keeps a broken one from hanging.
 PATIENCE_SECONDS = 180
+# A shell leaves Ctrl-C ignored in what it runs in the background, and the commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def wait_for(condition, what="the condition"):

@@ -17,7 +17,7 @@ class Channel(filesystem.Channel):
 
     # Fanout keeps a table in a file, which a full disk would leave empty, and so unreadable for good.
     supports_fanout = False
-    get_table = virtual.Channel.get_table
+    get_table = virtual.Channel.get_table  # type: ignore[assignment]
 
     def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         with drafting(Path(self.data_folder_out, f"{time.time_ns()}_{uuid4()}.{queue}.msg")) as draft:
