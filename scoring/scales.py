@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Count, Q
 
 from scoring.methods.items.scale import STATED, Scale
 from scoring.models import Run
@@ -45,6 +45,13 @@ def rating_notes(dataset: Dataset, ratings: np.ndarray, counts: np.ndarray) -> l
     scale = Scale.of(np.append(ratings, stored), stated_scale(dataset), np.append(counts, np.ones(len(stored), int)))
     notes = scale.notes(ratings, counts)
     return [*notes, "If that is wrong, state it under Items, Rating scale."] if notes else []
+
+
+def stored_notes(dataset: Dataset, scale: Scale) -> list[str]:
+    """How the ratings that the dataset has now are read, whether or not a run has seen them."""
+    rows = Rating.objects.of(dataset).order_by().values_list("rating").annotate(Count("pk"))
+    ratings, counts = np.array(rows, float).reshape(-1, 2).T
+    return scale.notes(ratings, counts)
 
 
 def _sample(dataset: Dataset) -> np.ndarray:

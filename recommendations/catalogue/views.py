@@ -10,7 +10,7 @@ from recommendations.catalogue.summary import ratings_of, summarise_item
 from recommendations.pages.search import search
 from scoring.methods.registry import TASKS
 from scoring.runs import current_run, start_scoring, update_params
-from scoring.scales import scale_of, stated_scale
+from scoring.scales import scale_of, stated_scale, stored_notes
 from socialrec import charts
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset, Item
@@ -58,7 +58,6 @@ def scale(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
                 start_scoring(dataset, request.user, task)
         messages.success(request, "The rating scale is saved. Lists follow it from the next run.")
         return redirect("rating-scale", dataset.name)
-    used, run = scale_of(dataset), current_run(dataset, "items")
-    is_current = run and run.report.get("scale") == vars(used)
-    notes = [note for note in run.report["scale_notes"] if note != used.describe()] if run and is_current else []
+    used = scale_of(dataset)
+    notes = [note for note in stored_notes(dataset, used) if note != used.describe()]
     return render(request, "catalogue/scale.html", {"dataset": dataset, "form": form, "scale": used, "notes": notes})

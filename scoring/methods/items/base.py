@@ -58,7 +58,7 @@ class ItemMethod(Ranker):
     def report(self) -> dict[str, Any]:
         """With what reading a list needs, so that it need not open the fit."""
         feedback = self.feedback
-        scale = {"scale": asdict(feedback.scale), "scale_notes": feedback.notes}
+        scale = {"scale": asdict(feedback.scale)}
         return {"notes": self.notes(), **scale, "commas": feedback.categories.commas}
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
