@@ -59,3 +59,10 @@ def test_any_column_gives_grades_from_0_to_1(values):
     grades = scale.grade(scale.known(column))
     assert not ((grades < -1e-9) | (grades > 1 + 1e-9)).any()
     assert scale.has_values == (not np.isnan(grades).all())
+
+
+@pytest.mark.parametrize(("top", "typo"), [(100, 150), (1, 4)])
+def test_one_typo_does_not_turn_a_fine_scale_into_counts(top, typo):
+    scale = Scale.of(np.append(np.tile(np.linspace(0.2, 1, 81) * top, 3), typo), {})
+    assert (scale.kind, scale.high) == ("ratings", top)
+    assert scale.is_outlier(np.array([typo])).all()

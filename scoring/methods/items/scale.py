@@ -15,6 +15,7 @@ BULK = 0.8
 # Values from 1 to here are never outliers: a few one-star ratings among thousands of five are meant as they stand.
 STARS = 5
 USUAL_TOPS = (5, 10, 100)
+FINE_TOPS = (1, 100)
 # A scale of steps has at most so many, as from 0 to 10 by halves. Each holds this share of the ratings or more.
 MOST_STEPS, RARE = 21, 0.005
 NAMED_OUTLIERS = 5
@@ -167,6 +168,13 @@ def _without_outliers(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
     if 0 < len(steps) <= MOST_STEPS and counts[is_step].sum() >= (1 - 4 * RARE) * counts[inside].sum():
         bottom = min(steps[0], 1 if steps[-1] > 1 else -1)
         inside &= (bottom <= values) & (values <= max(steps[-1], STARS))
+
+    # A finer scale, of shares or percentages, ends at its top if the ratings lean that way and hardly any pass it.
+    for top in FINE_TOPS:
+        within = values <= top
+        is_fine = within.sum() > MOST_STEPS and counts[~within].sum() < RARE * counts.sum()
+        if is_fine and _quantile(values, counts, 0.5) > top / 2:
+            inside &= within
     return inside
 
 
