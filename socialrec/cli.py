@@ -33,6 +33,7 @@ LEAVE_DATABASE_ALONE = {
     *("check", "collectstatic", "compilemessages", "dbshell", "diffsettings", "findstatic", "makemessages"),
     *("makemigrations", "migrate", "showmigrations", "spectacular", "sqlmigrate"),
 }
+RUN_A_JOB = {"import", "score", "evaluate"}
 FIRST_UNSUPPORTED_PYTHON = (3, 14)  # as in pyproject.toml, where pip heeds it and uv does not
 
 
@@ -112,6 +113,8 @@ def _run(name: str, *arguments: str) -> None:
         options = vars(command.create_parser("socialrec", name).parse_args(arguments))
         if name not in LEAVE_DATABASE_ALONE:
             migrate_if_needed(settings.HOME)
+        if name in RUN_A_JOB:
+            os.nice(settings.JOB_NICENESS)
         command.execute(*options.pop("args", ()), **options)
     except CommandError as error:
         print(f"socialrec: {error}", file=sys.stderr)
