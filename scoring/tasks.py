@@ -8,6 +8,7 @@ from scoring.evaluation.records import EVALUATE_TASK
 from scoring.pruning import prune
 from scoring.runs import RANK_TASK, SCORE_TASK
 from socialrec.celery import app
+from socialrec.datasets.write_ahead_log import truncate_log
 from socialrec.jobs.attempt import Attempt
 from socialrec.jobs.running import job_task
 
@@ -39,3 +40,4 @@ def rescore_due() -> None:
     upkeep.rescore_due()
     upkeep.complete_erasures()
     prune()
+    truncate_log()

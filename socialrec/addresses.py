@@ -28,6 +28,7 @@ def database(url: str, home: Path) -> dict[str, Any]:
         config = environ.Env.db_url_config(url) if url else own
         # Readers never wait, and writers queue. With Django's defaults a write during an import would fail.
         pragmas = "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA journal_size_limit=67108864"
+        pragmas += "; PRAGMA secure_delete=ON"  # Overwrites what is deleted, which only some builds do by default.
         options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": pragmas}
     else:
         raise ImproperlyConfigured("DATABASE_URL must start with postgres:// or sqlite://")
@@ -37,6 +38,9 @@ def database(url: str, home: Path) -> dict[str, Any]:
 def broker(url: str) -> str:
     """`REDIS_URL` as kombu takes it. Left to itself, kombu would accept any certificate."""
     parts = urlsplit(url)
+    if url and not url.lower().startswith(("redis://", "rediss://", "redis+socket://")):
+        # Celery would take a bare host for an AMQP server, and wait for it without end.
+        raise ImproperlyConfigured("REDIS_URL must start with redis:// or rediss://")
     if parts.scheme != "rediss":
         return url
     options = {"ssl_cert_reqs": "required"} | dict(parse_qsl(parts.query))
