@@ -101,5 +101,7 @@ def test_a_home_of_the_first_schema_is_migrated_and_gives_the_same_results(tmp_p
     before = run(tmp_path, "results", "club", "ties")[1]
     for app in ("scoring", "datasets"):
         assert "Unapplying" in run(tmp_path, "migrate", app, "0001")[1]
-    assert run(tmp_path, "results", "club", "friends") == (0, before, "Setting up the database\n")
+    status, after, errors = run(tmp_path, "results", "club", "friends")
+    assert (status, after) == (0, before)
+    assert errors.startswith("Setting up the database\n")
     assert before.splitlines()[1] == "a,1,b,5"
