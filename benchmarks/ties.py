@@ -84,7 +84,7 @@ def at_scale(sizes: dict[str, Any]) -> None:
         harness.report("List everyone's top 10", site.run("results", "large", "ties", "--top", "10"))
         report_addresses(site, "large")
         site.set_up_django()
-        from scoring.runs import update_params
+        from scoring.task_settings import update_params
         from socialrec.datasets.models import Dataset
 
         dataset = Dataset.objects.get()

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from labeling.consensus import REGIONS
+from socialrec.datasets.tables import REGIONS
 
 
 def krippendorff_alpha(counts: np.ndarray) -> float | None:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.db.models import BigIntegerField, Count, QuerySet, Sum
 
-from labeling import agreement, consensus
+from labeling import agreement, consensus, tallying
 from labeling.models import FieldVote
 from socialrec.datasets.bulk import read_frame, snapshot, whole_table
 from socialrec.datasets.models import Dataset
@@ -17,7 +17,9 @@ from socialrec.datasets.models import Dataset
 # Each is a parameter of one query. Past so many, all the votes are read.
 MOST_RECOUNTED = 5000
 
-latest: dict[int, "Counted"] = {}  # by dataset
+DATASETS_KEPT = 4  # the counts of a large one take tens of megabytes
+
+latest: dict[int, "Counted"] = {}  # by dataset, the one counted longest ago first
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Counted:
 def counted(dataset: Dataset) -> Counted:
     with snapshot():
         dataset = Dataset.objects.get(pk=dataset.pk)
-        revision, edits = dataset.revision, dataset.label_edits.get("field_votes", 0)
+        revision, edits = dataset.revision, dataset.versions.get("field_votes", 0)
         earlier = latest.get(dataset.pk)
         if earlier and earlier.revision != revision:
             earlier = None  # A text, a field or a vote may have been changed in place.
@@ -57,13 +59,17 @@ def counted(dataset: Dataset) -> Counted:
             questions, pairings = (pd.concat(parts, ignore_index=True) for parts in zip(kept, fresh, strict=True))
         else:
             questions, pairings = _add_up(dataset, whole_table(FieldVote, dataset))
-    latest[dataset.pk] = found = Counted(revision, edits, marks, agreement.by_dispute(questions), pairings)
+    found = Counted(revision, edits, marks, agreement.by_dispute(questions), pairings)
+    latest.pop(dataset.pk, None)
+    latest[dataset.pk] = found
+    for oldest in list(latest)[:-DATASETS_KEPT]:
+        latest.pop(oldest, None)
     return found
 
 
 def _add_up(dataset: Dataset, rows: QuerySet[FieldVote]) -> tuple[pd.DataFrame, pd.DataFrame]:
     votes = consensus.counted_votes(dataset, rows)
-    tally = consensus.tally(votes)
+    tally = tallying.tally(votes)
     return tally, agreement.pairings(votes, tally)
 
 

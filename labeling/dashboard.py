@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, ClassVar
 
 from labeling.digests import digest_of
 from labeling.models import LARGEST_NUMBER, Ballot, Campaign, FieldVote, Region
+from labeling.tallying import tally
 from socialrec.datasets.documents import field_names, find_documents
 from socialrec.datasets.models import Dataset
+from socialrec.datasets.tables import REGIONS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +70,7 @@ class Dashboard:
 
 def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboard:
     """Over all the votes of the dataset, or all those on a campaign's documents."""
-    from labeling import agreement, consensus, counting
+    from labeling import agreement, counting
 
     count = counting.counted(dataset)
     if campaign:
@@ -76,9 +78,9 @@ def dashboard_of(dataset: Dataset, campaign: Campaign | None = None) -> Dashboar
     questions, by_field = count.questions, []
     rows_of = questions.groupby("field").indices
     for field in field_names(dataset):
-        own = questions[[*consensus.REGIONS, "region"]].take(rows_of.get(field, []))
-        labels = (int((own["region"] == region).sum()) for region in (*consensus.REGIONS, ""))
-        by_field.append(FieldAgreement(field, agreement.krippendorff_alpha(own[consensus.REGIONS].to_numpy()), *labels))
+        own = questions[[*REGIONS, "region"]].take(rows_of.get(field, []))
+        labels = (int((own["region"] == region).sum()) for region in (*REGIONS, ""))
+        by_field.append(FieldAgreement(field, agreement.krippendorff_alpha(own[REGIONS].to_numpy()), *labels))
     voters = agreement.voter_agreement(count.pairings).assign(median_seconds=_pace(dataset, campaign))
     votes = int(questions["votes"].sum())
     return Dashboard(
@@ -112,7 +114,7 @@ def label_of(dataset: Dataset, document: str, field: str) -> Label | None:
     from labeling import consensus
 
     votes = consensus.counted_votes(dataset, FieldVote.objects.of(dataset).filter(document=document, field=field))
-    return next(iter(_with_texts(dataset, consensus.tally(votes))), None)
+    return next(iter(_with_texts(dataset, tally(votes))), None)
 
 
 def _reached(campaign: Campaign) -> "pd.Series":

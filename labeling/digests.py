@@ -6,8 +6,8 @@ from django.db.models import Case, Expression, OuterRef, Subquery, TextField, Va
 from django.db.models.functions import MD5, Coalesce, Substr
 
 from labeling.models import FieldVote
-from socialrec.datasets.documents import INTERACTION_PREFIX
 from socialrec.datasets.models import Dataset, Interaction, Post
+from socialrec.datasets.tables import INTERACTION_PREFIX
 
 
 def digest_of(text: str) -> str:

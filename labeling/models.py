@@ -12,10 +12,10 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from socialrec.datasets.models import ID_LENGTH, Dataset, Person, Row, index, reference, unique
+from socialrec.datasets.models import Dataset, Person, Row, column, index, unique_key
+from socialrec.datasets.tables import ID_LENGTH, tables
 
-DOCUMENT_ID_LENGTH = ID_LENGTH + len("i:")
-LOWEST_SCORE, HIGHEST_SCORE = 1, 10
+DOCUMENT_ID_LENGTH = tables()["field_votes"].by_name["document"].max_length
 MOST_DOCUMENTS = 1_000_000
 LARGEST_NUMBER = 2**31 - 1  # that both databases store
 
@@ -33,19 +33,19 @@ class Region(models.TextChoices):
 class FieldVote(Row):
     """Document, voter and field are named, not referred to, so that no import or deletion can take a vote along."""
 
-    document = models.CharField(max_length=DOCUMENT_ID_LENGTH)
-    voter = models.CharField(max_length=ID_LENGTH)
-    field = models.CharField(max_length=ID_LENGTH)
-    region = models.CharField(max_length=8, choices=Region)
-    overrides = models.BooleanField(default=False, help_text="A manager's decision, which outranks the majority.")
-    text_digest = models.CharField(
-        max_length=32,
-        blank=True,
+    document = column("field_votes", "document")
+    voter = column("field_votes", "voter")
+    field = column("field_votes", "field")
+    region = column("field_votes", "region", choices=Region)
+    overrides = column("field_votes", "overrides", help_text="A manager's decision, which outranks the majority.")
+    text_digest = column(
+        "field_votes",
+        "text_digest",
         help_text="MD5 of the text voted on. The vote counts only while the text is the same.",
     )
 
     class Meta:
-        constraints = [unique("document", "voter", "field")]
+        constraints = [unique_key("field_votes")]
         indexes = [models.Index(fields=["dataset"], condition=Q(text_digest=""), name="labeling_vote_without_digest")]
 
     def __str__(self) -> str:
@@ -55,12 +55,12 @@ class FieldVote(Row):
 class TieScore(Row):
     """How close `user` says that they are to `friend`. Only they and the dataset's managers may read it."""
 
-    user = reference(Person)
-    friend = reference(Person)
-    score = models.SmallIntegerField(validators=[MinValueValidator(LOWEST_SCORE), MaxValueValidator(HIGHEST_SCORE)])
+    user = column("tie_scores", "user")
+    friend = column("tie_scores", "friend")
+    score = column("tie_scores", "score")
 
     class Meta:
-        constraints = [unique("user", "friend")]
+        constraints = [unique_key("tie_scores")]
         indexes = [index("friend")]
 
     def __str__(self) -> str:

@@ -11,7 +11,8 @@ from rest_framework.response import Response
 
 from recommendations.cursors import Cursor
 from recommendations.lists import LISTS, ListReader, Page, listing_class
-from recommendations.records import Record, find_people, stranger
+from recommendations.record import Record
+from recommendations.records import find_people, stranger
 from recommendations.serializers import MOST_ROWS, ListSerializers
 from scoring.api import run_or_404
 from scoring.models import Run

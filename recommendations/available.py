@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from recommendations.records import Record, Records
+from recommendations.record import Record
+from recommendations.records import Records
 
 KEYS_AT_ONCE = 200
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple, Self
 
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 
 DEEPEST_OFFSET = 10_000
 MOST_DRAWN = 1_000_000  # bounds the work that a made-up cursor can ask for

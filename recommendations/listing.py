@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar
 
 from recommendations.reasons import Names, Reason
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.models import Run
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 

@@ -14,11 +14,12 @@ from recommendations import records
 from recommendations.cursors import Cursor
 from recommendations.listing import Listing
 from recommendations.reasons import Names
-from recommendations.records import Record, Records
+from recommendations.record import Record
+from recommendations.records import Records
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.packing import Entry, Unpacker
-from scoring.runs import Refitting
+from scoring.runs.current import NoFit
+from scoring.runs.packing import Entry, Unpacker
 from scoring.sql import among, select
 from socialrec.accounts.models import Role
 from socialrec.accounts.policy import Policy
@@ -117,7 +118,7 @@ class ListReader:
     def _distinct(self, person: Record, entries: Iterable[Entry]) -> Iterator[Entry]:
         drawn = self._drawn[person.pk] = {}
         # While the fit is made again, a list ends where it would need the fit: at its fallback.
-        with suppress(Refitting):
+        with suppress(NoFit):
             for entry in entries:
                 if entry.candidate not in drawn:
                     drawn[entry.candidate] = len(drawn) + 1
@@ -143,7 +144,7 @@ class ListReader:
     def _page(self, person: Record, chosen: Chosen, above: int, friends: set[int], has_more: bool) -> Page:
         if not chosen:
             return Page([], has_more, why_empty="" if above else self.listing.why_empty(person))
-        names = Names(self._people, self._items, friends - self._blocked[person.pk], self.listing.policy)
+        names = Names(self._people, self._items, friends - self._blocked[person.pk], self.listing.policy.may_name)
         last, _ = chosen[-1]
         drawn = self._drawn[person.pk][last.candidate]
         cursor = Cursor(self.listing.as_of.revision, above + len(chosen), drawn, last.candidate, last.score)

@@ -1,11 +1,10 @@
 """Reasons, and the people and items that they may name."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
-from recommendations.records import Record, Records
-from socialrec.accounts.policy import Policy
+from recommendations.record import Record
 
 
 class Reason(TypedDict):
@@ -23,14 +22,14 @@ def reason(code: str, text: str, people: Sequence[Record] = (), items: Sequence[
 class Names:
     """What one person's reasons may name: no stranger, nobody blocked, inactive or erased, and no hidden item."""
 
-    known_people: Records
-    known_items: Records
+    known_people: Mapping[int, Record | None]
+    known_items: Mapping[int, Record | None]
     friends: set[int]  # those linked to the person now, less anyone blocked either way
-    policy: Policy
+    may_name: Callable[[bool], bool]  # as `Policy.may_name`
 
     def people(self, keys: Iterable[int], explicit: bool = True) -> list[Record]:
         """Empty where the dataset gives counts in place of names. A play or a purchase is not `explicit`."""
-        if not self.policy.may_name(explicit):
+        if not self.may_name(explicit):
             return []
         return _available(self.known_people, (key for key in keys if key in self.friends))
 
@@ -38,7 +37,7 @@ class Names:
         return _available(self.known_items, keys)
 
 
-def _available(records: Records, keys: Iterable[int]) -> list[Record]:
+def _available(records: Mapping[int, Record | None], keys: Iterable[int]) -> list[Record]:
     return [record for record in map(records.get, keys) if record and record.available]
 
 

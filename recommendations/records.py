@@ -1,27 +1,10 @@
 """People and items as they are now, read in bulk for filters and reasons."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
-from scoring.sql import among, decoded, select
+from recommendations.record import Record
+from scoring.sql import among, select
 from socialrec.datasets.models import Dataset
-
-
-class Record(NamedTuple):
-    """A person or an item."""
-
-    pk: int
-    id: str
-    name: str  # the id, where there is no name
-    available: bool  # active, or not hidden
-    category: str = ""
-    owner: int | None = None
-    stored_profile: str | None = None
-
-    @property
-    def profile(self) -> dict[str, Any]:
-        return decoded(self.stored_profile)
-
 
 _NAMING = "id, key, COALESCE(NULLIF(name, ''), key)"
 _PEOPLE = f"SELECT {_NAMING}, active, '', NULL, profile FROM datasets_person"

@@ -8,7 +8,7 @@ from recommendations.lists import ListReader
 from recommendations.records import all_people
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.accounts.models import Role
 from socialrec.datasets.documents import document_ids
 from socialrec.datasets.models import Dataset

@@ -6,8 +6,7 @@ from rest_framework import serializers
 
 from recommendations.cursors import DEEPEST_OFFSET, Cursor
 from recommendations.lists import LISTS, listing_class
-from scoring.methods.registry import TASKS
-from scoring.serializers import RunSummarySerializer, id_field
+from scoring.serializers import MethodField, RunSummarySerializer, id_field
 
 LONGEST_PAGE = 500
 MOST_PEOPLE = 1000
@@ -54,7 +53,7 @@ class ListSerializers:
     def __init__(self, task: str) -> None:
         listing, self._prefix = listing_class(task), LISTS[task][0].title()
         asked: dict[str, Any] = {
-            "method": serializers.ChoiceField(list(TASKS[task].methods), required=False),
+            "method": MethodField(task),
             **{
                 name: serializers.CharField(required=False, help_text=text)
                 for name, text in listing.filter_names.items()

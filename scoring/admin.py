@@ -6,7 +6,8 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from scoring.models import Erasure, RankedList, Run, TaskSettings
-from scoring.planning import check_method
+from scoring.runs.plan import check_method
+from scoring.task_settings import check_params
 from socialrec.datasets.admin_base import QuickAdmin
 from socialrec.datasets.models import Dataset, Person
 from socialrec.jobs.admin import RecordAdmin
@@ -14,8 +15,6 @@ from socialrec.jobs.admin import RecordAdmin
 
 class TaskSettingsForm(forms.ModelForm):
     def clean(self) -> dict[str, Any]:
-        from scoring.parameters import check_params
-
         super().clean()
         given = self.cleaned_data
         if "task" in given and "params" in given:

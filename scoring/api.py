@@ -9,11 +9,13 @@ from rest_framework import exceptions, generics
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from scoring import runs, serializers
+from scoring import serializers, task_settings
 from scoring.methods.matches.reply_rates import without_reply_rates
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.planning import NotScored, check_method
+from scoring.runs import current as runs
+from scoring.runs.plan import NotScored, check_method
+from scoring.task_settings import check_params
 from socialrec.accounts.access import DatasetApi, Role
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.serializers import JobSerializer
@@ -64,23 +66,25 @@ class TaskDetail(DatasetApi):
         summaries = {run.method: serializers.summarise(run, self.dataset) for run in current}
         described = {
             "name": task,
-            "needs": TASKS[task].needs(runs.counts_of(self.dataset)),
-            "default_method": runs.default_method(self.dataset, task),
-            "params": runs.params_of(self.dataset, task) if self.policy.sees_settings(task) else {},
-            "methods": [vars(entry) | {"run": summaries.get(entry.name)} for entry in TASKS[task].entries],
+            "needs": TASKS[task].needs(task_settings.counts_of(self.dataset)),
+            "default_method": task_settings.default_method(self.dataset, task),
+            "params": task_settings.params_of(self.dataset, task) if self.policy.sees_settings(task) else {},
+            "methods": [
+                vars(entry) | {"run": summaries.get(entry.name)}
+                for entry in runs.methods_of(self.dataset, task).values()
+            ],
         }
         return Response(self.serializer_class(described).data)
 
     @extend_schema(summary="Choose a task's default method, or parameters for its later runs")
     def patch(self, request: Request, dataset: str, task: str) -> Response:
         from scoring.methods.matches.params import dropped_wishes_off
-        from scoring.parameters import check_params
 
         asked = self.serializer_class(data=request.data)
         asked.is_valid(raise_exception=True)
         method, params = asked.validated_data.get("default_method"), asked.validated_data.get("params", {})
-        check_method(task, method)
-        stored = runs.params_of(self.dataset, task)
+        check_method(task, method, runs.steps_in_use(self.dataset))
+        stored = task_settings.params_of(self.dataset, task)
         for name, value in params.items():
             # An attribute that a request leaves out must not be switched back on.
             if isinstance(value, dict) and isinstance(stored.get(name), dict):
@@ -88,9 +92,9 @@ class TaskDetail(DatasetApi):
         check_params(task, chosen := stored | params)
         if off := dropped_wishes_off(stored, chosen):
             params["attributes"] = off | chosen.get("attributes", {})
-        runs.update_params(self.dataset, task, **params)
+        task_settings.update_params(self.dataset, task, **params)
         if method:
-            runs.set_default_method(self.dataset, task, method)
+            task_settings.set_default_method(self.dataset, task, method)
         return self.get(request, dataset, task)
 
 

@@ -8,7 +8,8 @@ class ScoringConfig(AppConfig):
     name = "scoring"
 
     def ready(self) -> None:
-        from scoring import pruning, upkeep
+        from scoring.runs import prune as pruning
+        from scoring.runs import upkeep
         from socialrec.datasets.erasing import person_erased
         from socialrec.datasets.rating_checks import ratings_read
 

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.db import models, transaction
 
-from scoring import freshness
-from scoring.methods.catalogue import FIT_VERSION
 from scoring.methods.registry import TASKS
+from scoring.methods.stored_names import FIT_VERSION
+from scoring.runs import freshness
+from scoring.runs.plan import missing_plugin
 from socialrec.datasets.models import Dataset
 
 TASK_CHOICES = [(task.name, task.title) for task in TASKS.values()]
@@ -15,7 +16,7 @@ TASK_CHOICES = [(task.name, task.title) for task in TASKS.values()]
 class TaskSettings(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     task = models.CharField(max_length=16, choices=TASK_CHOICES)
-    default_method = models.CharField(max_length=32, blank=True, help_text="Empty for the task's own default.")
+    default_method = models.CharField(max_length=255, blank=True, help_text="Empty for the task's own default.")
     params = models.JSONField(default=dict, blank=True, help_text="Parameters for the task's methods, by name.")
 
     class Meta:
@@ -43,12 +44,12 @@ class Run(models.Model):
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="+")
     job = models.ForeignKey("jobs.Job", models.SET_NULL, null=True, related_name="+")
     task = models.CharField(max_length=16, choices=TASK_CHOICES)
-    method = models.CharField(max_length=32)
+    method = models.CharField(max_length=255)
     params = models.JSONField(default=dict)
     seed = models.IntegerField(default=0)
     revision = models.IntegerField()
-    label_edits = models.IntegerField(default=0, help_text="Of the labels that its task reads.")
-    recipe = models.CharField(max_length=64, blank=True, help_text="Equal for two runs that had the same input.")
+    versions = models.JSONField(default=dict, help_text="Of the tables and settings that it read.")
+    input_hash = models.CharField(max_length=64, blank=True, help_text="Equal for two runs that had the same input.")
     report = models.JSONField(default=dict)
     layout = models.JSONField(default=list, help_text="The columns of its packed lists.")
     file = models.FileField(upload_to="runs", help_text="The fitted method.")
@@ -71,19 +72,28 @@ class Run(models.Model):
 
     @property
     def title(self) -> str:
-        return TASKS[self.task].methods[self.method].title
+        return TASKS[self.task].entry(self.method).title
 
     @property
     def notes(self) -> list[str]:
-        return self.report.get("notes", [])
+        return self.report.get("notes", []) + ([] if self.is_available else [missing_plugin(self.method)])
+
+    @property
+    def is_available(self) -> bool:
+        """False if its method's plug-in has gone."""
+        return TASKS[self.task].is_available(self.method)
 
     @property
     def is_outdated(self) -> bool:
         """Another release made it. Its lists can be served, but its fit must be made again."""
         return self.fit_version != FIT_VERSION
 
+    def changes_since(self, dataset: Dataset) -> list[str]:
+        """The tables and settings that it read, and that have changed."""
+        return freshness.changed_since(dataset, [(self.task, self.method)], self.versions)
+
     def is_stale(self, dataset: Dataset) -> bool:
-        return freshness.is_stale(dataset, self.task, self.revision, self.label_edits)
+        return bool(self.changes_since(dataset))
 
 
 class RankedList(models.Model):

@@ -8,7 +8,7 @@ import pandas as pd
 from scoring.methods.fit import Keys
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.datasets.bulk import find_rows
 from socialrec.datasets.models import Dataset, Item, Person, Row
 

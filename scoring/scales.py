@@ -7,7 +7,8 @@ from django.db.models import Count, Q
 
 from scoring.methods.items.scale import STATED, Scale
 from scoring.models import Run
-from scoring.runs import current_run, params_of
+from scoring.runs.current import current_run
+from scoring.task_settings import params_of
 from socialrec.datasets.models import Dataset, Rating
 
 # Where no run has read all the ratings, so many stand for them.

@@ -7,7 +7,8 @@ from rest_framework import serializers
 
 from scoring.methods.registry import RANKING_TASKS, TASKS
 from scoring.models import Run
-from socialrec.datasets.models import ID_LENGTH, Dataset
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.tables import ID_LENGTH
 
 MOST_PAIRS = 10_000
 
@@ -71,6 +72,16 @@ class TaskSerializer(serializers.Serializer):
     default_method = serializers.CharField(required=False)
     params = serializers.DictField(required=False, help_text="Parameters by name. A PATCH keeps those it leaves out.")
     methods = MethodSerializer(many=True, read_only=True)
+
+
+class MethodField(serializers.ChoiceField):
+    """The schema lists the installed methods. A dataset may have a run of another, so `require_run` decides."""
+
+    def __init__(self, task: str) -> None:
+        super().__init__(list(TASKS[task].methods), required=False)
+
+    def to_internal_value(self, data: Any) -> str:
+        return id_field().run_validation(data)
 
 
 def id_field() -> serializers.CharField:

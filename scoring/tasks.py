@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from scoring import upkeep
 from scoring.calibration import tasks as calibration_tasks  # noqa: F401 (Celery looks for tasks only here)
 from scoring.evaluation.records import EVALUATE_TASK
-from scoring.pruning import prune
-from scoring.runs import RANK_TASK, SCORE_TASK
+from scoring.runs import upkeep
+from scoring.runs.current import RANK_TASK, SCORE_TASK
+from scoring.runs.prune import prune
 from socialrec.celery import app
 from socialrec.datasets.write_ahead_log import truncate_log
 from socialrec.jobs.attempt import Attempt
@@ -15,16 +15,16 @@ from socialrec.jobs.running import job_task
 
 @job_task(SCORE_TASK)
 def score(attempt: Attempt) -> dict[str, Any]:
-    from scoring import pipeline
+    from scoring.runs import job
 
-    return pipeline.score(attempt)
+    return job.score(attempt)
 
 
 @job_task(RANK_TASK)
 def rank(attempt: Attempt) -> None:
-    from scoring import pipeline
+    from scoring.runs import job
 
-    pipeline.rank_part(attempt)
+    job.rank_part(attempt)
 
 
 @job_task(EVALUATE_TASK)

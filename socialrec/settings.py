@@ -52,8 +52,8 @@ if PUBLIC_URL:
         # For a month and for this host alone, so that nothing here is hard to undo or reaches the domain's other sites.
         SECURE_HSTS_SECONDS = 30 * 24 * 3600
         SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]  # They ask for subdomains and preloading.
-# A model on the Hugging Face hub, a copied model folder, a word2vec file, or "none".
-WORD_VECTORS = os.environ.get("SOCIALREC_VECTORS", "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2")
+# A model on the Hugging Face hub, a copied model folder, a word2vec file, or "none". Unset, it is the default model.
+WORD_VECTORS = os.environ.get("SOCIALREC_VECTORS")
 
 INSTALLED_APPS = [
     "socialrec",
@@ -207,9 +207,7 @@ LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "/"
 LOGOUT_REDIRECT_URL = "login"
 
-# Packages later in the flow add their tables here, so that `datasets` need not import them.
-EXTRA_TABLES = ["labeling.tables.FIELD_VOTES", "labeling.tables.TIE_SCORES"]
-# They add the settings that an export carries in the same way.
+# Packages later in the flow add the settings that an export carries here, so that `datasets` need not import them.
 EXTRA_SETTINGS = ["scoring.task_settings.TASK_SETTINGS"]
 # Which rows of `ratings` state an opinion, and are not plays or purchases, depends on the scale.
 EXPLICIT_RATINGS = "scoring.scales.explicit_ratings"

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, settings
 from rest_framework.test import APIClient
 
 from labeling import counting
-from scoring.runs import SCORE_TASK, current_run
+from scoring.runs.current import SCORE_TASK, current_run
 from socialrec.accounts.access import Role, grant
 from socialrec.accounts.models import Token
 from socialrec.datasets.generated import generate

@@ -10,7 +10,8 @@ from django.views.decorators.csrf import csrf_exempt
 
 from labeling import friends
 from labeling.friends import Friend
-from labeling.models import HIGHEST_SCORE, LOWEST_SCORE, ScoreLink
+from labeling.models import ScoreLink
+from socialrec.datasets.tables import HIGHEST_SCORE, LOWEST_SCORE
 
 FRIENDS_AT_A_TIME = 25
 SCORES = range(LOWEST_SCORE, HIGHEST_SCORE + 1)

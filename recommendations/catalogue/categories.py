@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from scoring.methods.multivalued import commas_separate, split_values
-from scoring.runs import current_run
+from scoring.runs.current import current_run
 from socialrec.datasets.models import Dataset, Item
 
 

@@ -13,7 +13,7 @@ from django.db.models import QuerySet
 from recommendations.available import available_among
 from recommendations.catalogue.categories import has_comma_lists
 from scoring.methods.multivalued import split_values
-from scoring.runs import current_run, fitted, has_fit
+from scoring.runs.current import current_run, fitted, has_fit
 from scoring.scales import scale_of
 from socialrec.datasets.models import Dataset, Item, Rating
 
@@ -77,7 +77,7 @@ def _weighted_rating(dataset: Dataset, item: Item) -> float | None:
 
 
 def _similar(dataset: Dataset, item: Item) -> list[dict[str, Any]]:
-    from scoring.methods.items.suggestions import similar_items
+    from scoring.methods.items.similar import similar_items
 
     if not (run := current_run(dataset, "items")) or not has_fit(run):
         return []

@@ -9,8 +9,9 @@ from recommendations.catalogue.forms import ScaleForm
 from recommendations.catalogue.summary import ratings_of, summarise_item
 from recommendations.pages.search import search
 from scoring.methods.registry import TASKS
-from scoring.runs import current_run, start_scoring, update_params
+from scoring.runs.current import current_run, start_scoring
 from scoring.scales import scale_of, stated_scale, stored_notes
+from scoring.task_settings import update_params
 from socialrec import charts
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset, Item

@@ -8,7 +8,7 @@ from recommendations.fields import serializers
 from recommendations.fields.summaries import summaries, summary_of
 from recommendations.paging import next_offset
 from scoring.api import run_or_404
-from scoring.runs import current_run
+from scoring.runs.current import current_run
 from scoring.serializers import summarise
 from socialrec.accounts.access import DatasetApi, Role
 

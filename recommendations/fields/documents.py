@@ -10,7 +10,7 @@ from recommendations.lists import Page
 from scoring.methods.fields.labels import positions
 from scoring.methods.fields.placement import BOUNDARY, POSITIVE, REGIONS, Placement, regions_of
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.datasets.documents import find_documents
 from socialrec.datasets.models import Dataset
 

@@ -9,8 +9,9 @@ from django import forms
 from recommendations.reasons import counted, listed
 from scoring.methods.fields.seed_words import refusal, refused_seeds, split_seeds
 from socialrec.datasets.documents import DEFAULT_FIELDS
-from socialrec.datasets.models import ID_LENGTH, Dataset, Field
+from socialrec.datasets.models import Dataset, Field
 from socialrec.datasets.retired_votes import votes_by_field
+from socialrec.datasets.tables import ID_LENGTH
 from socialrec.datasets.writing import changing
 
 LONGEST_SEEDS = 10_000

@@ -11,25 +11,25 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from labeling.tables import FIELD_VOTES
 from recommendations.fields import editing
 from recommendations.fields.summaries import KINDS, summaries, summary_of
 from recommendations.paging import asked_page
 from scoring.methods.fields import TASK
-from scoring.planning import CannotScore
-from scoring.runs import current_run, current_runs, scoring_jobs, start_scoring
+from scoring.runs.current import current_run, current_runs, scoring_jobs, start_scoring
+from scoring.runs.plan import CannotScore
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.documents import field_names
 from socialrec.datasets.locks import DatasetBusy
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.retired_votes import retirement_warnings, votes_by_field
+from socialrec.datasets.tables import tables
 
 
 @dataset_page(Role.READER)
 def fields(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
     context = _scoring_context(request, dataset)
     context["fields"] = summaries(dataset, context["run"])
-    if request.policy.may_read(FIELD_VOTES):
+    if request.policy.may_read(tables()["field_votes"]):
         names = {summary.name for summary in context["fields"]}
         context["retired"] = [(name, count) for name, count in votes_by_field(dataset).items() if name not in names]
     return render(request, "fields/fields.html", context)

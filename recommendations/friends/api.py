@@ -17,7 +17,8 @@ from recommendations.friends.search import SearchListing
 from recommendations.friends.suggestions import SuggestionListing
 from recommendations.friends.why import why
 from recommendations.lists import ListReader, Page
-from recommendations.records import Record, find_person
+from recommendations.record import Record
+from recommendations.records import find_person
 from scoring.models import Run
 from scoring.serializers import summarise
 from socialrec.accounts.access import DatasetApi

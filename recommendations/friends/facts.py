@@ -9,10 +9,10 @@ from django.db import connection
 from django.utils import timezone
 
 from recommendations import records
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.ties import CLOCK_SLACK
 from scoring.models import Run
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 from scoring.sql import among, select
 from socialrec.datasets.models import Dataset
 

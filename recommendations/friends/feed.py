@@ -16,10 +16,10 @@ from recommendations.friends.listing import why_no_friends
 from recommendations.friends.strength import shares_of_best
 from recommendations.lists import ListReader, Page
 from recommendations.reasons import reason
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.ties import CLOCK_SLACK
 from scoring.models import Run
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 from socialrec.datasets.models import Dataset, Post
 
 HALF_LIFE_DAYS = 7

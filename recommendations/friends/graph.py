@@ -7,9 +7,9 @@ import numpy as np
 from recommendations import records
 from recommendations.friends.strength import shares_of_best
 from recommendations.lists import ListReader
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.accounts.policy import Policy
 
 USUAL_FRIENDS = 150

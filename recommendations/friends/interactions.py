@@ -8,9 +8,10 @@ from django.db.models.functions import Concat
 
 from scoring.methods.ties import TASK
 from scoring.models import Run
-from scoring.runs import current_run, fitted, has_fit
-from socialrec.datasets.documents import INTERACTION_PREFIX, field_names
+from scoring.runs.current import current_run, fitted, has_fit
+from socialrec.datasets.documents import field_names
 from socialrec.datasets.models import HAS_TEXT, Dataset, Interaction, Post
+from socialrec.datasets.tables import INTERACTION_PREFIX
 
 
 def interactions_between(dataset: Dataset, run: Run, person: int, friend: int) -> dict[str, Any]:
@@ -42,7 +43,7 @@ def interactions_between(dataset: Dataset, run: Run, person: int, friend: int) -
 
 def _best_fields(dataset: Dataset, run: Run, documents: set[str]) -> dict[str, str | None]:
     """By the fields method that the run's method reads, if any. Documents that it has not placed are left out."""
-    placed = current_run(dataset, "fields", TASK.methods[run.method].upstream or None)
+    placed = current_run(dataset, "fields", TASK.entry(run.method).upstream or None)
     if placed is None or not has_fit(placed):
         return {}
     names = {None, *field_names(dataset)}

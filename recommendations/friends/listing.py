@@ -9,10 +9,10 @@ from recommendations.friends.strength import best_first, entries_for
 from recommendations.friends.wording import tie_reasons
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason, reason
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.ties import TASK
-from scoring.packing import Entry
-from scoring.runs import has_fit
+from scoring.runs.current import has_fit
+from scoring.runs.packing import Entry
 from socialrec.datasets.models import Dataset
 
 

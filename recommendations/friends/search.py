@@ -10,8 +10,8 @@ from recommendations.friends.suggestions import nearby
 from recommendations.friends.wording import tie_reasons
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason, reason
-from recommendations.records import Record
-from scoring.packing import Entry
+from recommendations.record import Record
+from scoring.runs.packing import Entry
 from socialrec.datasets.models import Person
 from socialrec.search import matching
 

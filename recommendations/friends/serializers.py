@@ -4,15 +4,14 @@ from rest_framework import serializers
 
 from recommendations.friends import feed, graph
 from recommendations.serializers import PagingSerializer, ReasonSerializer, RowSerializer
-from scoring.methods.ties import TASK
-from scoring.serializers import RunSummarySerializer, id_field
-from socialrec.datasets.models import ID_LENGTH
+from scoring.serializers import MethodField, RunSummarySerializer, id_field
+from socialrec.datasets.tables import ID_LENGTH
 
 STRENGTH = "The score over the highest beside it, from 0.05 to 1."
 
 
 class TieQuery(serializers.Serializer):
-    method = serializers.ChoiceField(list(TASK.methods), required=False)
+    method = MethodField("ties")
 
 
 class WhyQuery(TieQuery):

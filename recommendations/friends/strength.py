@@ -6,8 +6,8 @@ import numpy as np
 
 from recommendations.records import Records
 from scoring.models import Run
-from scoring.packing import Entry
-from scoring.runs import fitted
+from scoring.runs.current import fitted
+from scoring.runs.packing import Entry
 
 # A friend whom the method scores 0 is still a friend.
 WEAKEST = 0.05

@@ -10,9 +10,9 @@ from recommendations.friends.wording import interaction_reasons
 from recommendations.listing import Listing
 from recommendations.lists import ListReader
 from recommendations.reasons import Names, Reason, reason, some_of
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.models import Run
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 from socialrec.datasets.models import Dataset
 
 # How many of the closest friends are followed, and how many of theirs.
@@ -62,7 +62,8 @@ class SuggestionListing(Listing):
         self._facts = TieFacts(self.dataset, shown, is_as_scored(self.dataset, self.run))
 
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
-        reasons = interaction_reasons(self._facts.exchange(person.pk, entry))
+        exchange = self._facts.exchange(person.pk, entry)
+        reasons = interaction_reasons(exchange.sent, exchange.received)
         if paths := entry.evidence["paths"]:
             named = names.people(entry.evidence["via"])
             reasons.append(reason("through_friends", f"Known through {some_of(named, paths, 'friend')}.", named))

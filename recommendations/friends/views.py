@@ -15,12 +15,15 @@ from recommendations.friends.suggestions import SuggestionListing
 from recommendations.friends.why import why
 from recommendations.lists import ListReader
 from recommendations.paging import asked_cursor, asked_page
-from recommendations.records import Record, find_person
+from recommendations.record import Record
+from recommendations.records import find_person
 from scoring.methods.ties import TASK
 from scoring.models import Run
-from scoring.runs import counts_of, current_run
+from scoring.runs.current import current_run, methods_of
+from scoring.task_settings import counts_of
 from socialrec.accounts.access import DatasetRequest, Role, View, dataset_page
-from socialrec.datasets.models import ID_LENGTH, Dataset, Person
+from socialrec.datasets.models import Dataset, Person
+from socialrec.datasets.tables import ID_LENGTH
 
 HALF_LIVES = {1: "a day", 7: "a week", 30: "a month", 365: "a year"}
 NETWORK_SIZES = (25, 50, graph.USUAL_FRIENDS, graph.MOST_FRIENDS)
@@ -37,7 +40,7 @@ def tie_page(template: str) -> Callable[[Callable[..., Context]], View]:
         @dataset_page(Role.READER)
         def view(request: DatasetRequest, dataset: Dataset, person: str, **more: str) -> HttpResponse:
             found, method = get_object_or_404(Person.objects.of(dataset), key=person), request.GET.get("method", "")
-            if method and method not in TASK.methods:
+            if method and method not in methods_of(dataset, "ties"):
                 raise Http404
             run, record = current_run(dataset, "ties", method), find_person(dataset, person)
             context = (

@@ -10,9 +10,10 @@ from recommendations.friends.interactions import interactions_between
 from recommendations.friends.strength import entries_for
 from recommendations.friends.wording import SIGNALS
 from recommendations.reasons import Names
-from recommendations.records import Record, Records
+from recommendations.record import Record
+from recommendations.records import Records
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.accounts.policy import Policy
 
 MOST_NAMED = 12
@@ -51,6 +52,6 @@ def _common_friends(policy: Policy, person: Record, friend: Record, blocked: set
     common = set.intersection(*records.friends(policy.dataset, [person.pk, friend.pk]).values())
     people = Records("users")
     people.load(common)
-    named = Names(people, Records("items"), common - blocked, policy).people(common)
+    named = Names(people, Records("items"), common - blocked, policy.may_name).people(common)
     first = sorted(named, key=lambda one: (one.name, one.id))[:MOST_NAMED]
     return {"common_friend_count": len(common), "common_friends": [{"id": one.id, "name": one.name} for one in first]}

@@ -1,10 +1,13 @@
 """A tie's evidence in plain words."""
 
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
 
-from recommendations.friends.facts import Exchange, TieFacts
 from recommendations.reasons import Reason, counted, reason
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
+
+if TYPE_CHECKING:
+    from recommendations.friends.facts import TieFacts
 
 
 class Signal(NamedTuple):
@@ -26,6 +29,7 @@ SIGNALS = {
     "common_friend_rate": Signal("Common friends", "The share of the person's friends whom the friend has too."),
     "post_similarity": Signal("Similar posts", "How alike the subjects of their posts are."),
     "count": Signal("Count", "The interactions that the person began."),
+    "plugin": Signal("Plug-in", "The score of a method from another package."),
 }
 # A signal at this level, from 0 to 1, is worth a sentence, if the tables bear it out.
 HIGH = 0.8
@@ -33,12 +37,12 @@ HIGH = 0.8
 LEAST_OVERLAP = 0.5
 
 
-def tie_reasons(facts: TieFacts, person: int, entry: Entry) -> list[Reason]:
+def tie_reasons(facts: "TieFacts", person: int, entry: Entry) -> list[Reason]:
     """What speaks for the tie. Empty if nothing does."""
     evidence, exchange = entry.evidence, facts.exchange(person, entry)
-    reasons = interaction_reasons(exchange)
+    reasons = interaction_reasons(exchange.sent, exchange.received)
     if "count" not in evidence and (common := facts.common_friends(person, entry)):
-        reasons.append(reason("common_friends", f"{counted(common, 'friend')} in common."))
+        reasons.append(_in_common(common))
     if evidence.get("link_weight", 0) >= HIGH and facts.has_heavy_link(person, entry.candidate):
         reasons.append(reason("link_weight", "One of the heaviest links that were imported for this person."))
     if evidence.get("interaction_strength", 0) >= HIGH and facts.gets_more_than_most(person, entry.candidate):
@@ -51,14 +55,25 @@ def tie_reasons(facts: TieFacts, person: int, entry: Entry) -> list[Reason]:
     return reasons
 
 
+def plain_tie_reasons(evidence: Mapping[str, float]) -> list[Reason]:
+    """Those that a run's own counts give, with no table to look at."""
+    reasons = interaction_reasons(int(evidence["sent"]), int(evidence["received"]))
+    if "count" not in evidence and evidence["common_friends"]:
+        reasons.append(_in_common(int(evidence["common_friends"])))
+    return reasons or [reason("friend", "A friend, with no interactions between them yet.")]
+
+
+def _in_common(friends: int) -> Reason:
+    return reason("common_friends", f"{counted(friends, 'friend')} in common.")
+
+
 def _posts_are_alike(entry: Entry) -> bool:
     """In `auto` the signal is the overlap itself. AFP-IH's is high also for two people who seldom post in a field."""
     level = entry.evidence.get("post_similarity", 0)
     return level >= HIGH and entry.evidence.get("post_overlap", level) >= LEAST_OVERLAP
 
 
-def interaction_reasons(exchange: Exchange) -> list[Reason]:
-    sent, received = exchange.sent, exchange.received
+def interaction_reasons(sent: int, received: int) -> list[Reason]:
     if sent:
         back = f"{received:,}" if received else "none"
         return [reason("interactions", f"{counted(sent, 'interaction')} sent, {back} received.")]

@@ -9,11 +9,12 @@ from rest_framework.exceptions import ValidationError
 
 from recommendations.available import available_among
 from recommendations.lists import Page
-from recommendations.records import Record, Records
+from recommendations.record import Record
+from recommendations.records import Records
 from scoring.methods.influence.standing import ALL, MEASURES, TOP_TEN
 from scoring.methods.influence.weights import TERMS, Weights
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from scoring.scales import scale_of
 from socialrec.accounts.policy import Policy
 

@@ -13,8 +13,9 @@ from recommendations.influencers.serializers import HEAVIEST, BoardSerializer
 from recommendations.paging import asked_page
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.planning import CannotScore
-from scoring.runs import current_run, require_run, start_scoring, update_params
+from scoring.runs.current import current_run, require_run, start_scoring
+from scoring.runs.plan import CannotScore
+from scoring.task_settings import update_params
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset

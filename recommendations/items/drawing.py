@@ -5,7 +5,7 @@ from textwrap import wrap
 from typing import Any
 
 from recommendations.items.neighbours import ShownPath
-from recommendations.records import Record
+from recommendations.record import Record
 from socialrec.charts import Figure, as_text, figure
 
 Point = tuple[float, float]

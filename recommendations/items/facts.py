@@ -1,14 +1,14 @@
 """Holds a run's evidence against the tables as they are now, and keeps what is still true."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from recommendations.items.opinions import Count, Opinion, Opinions
-from recommendations.records import FRIENDLY, INTERACTIONS, LINKS, Record, pairs
+from recommendations.items.reasons import Facts, Support
+from recommendations.record import Record
+from recommendations.records import FRIENDLY, INTERACTIONS, LINKS, pairs
 from scoring.models import Run
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 from scoring.scales import scale_of
 from socialrec.datasets.models import Dataset
 
@@ -17,44 +17,13 @@ MOST_COUNTED, MOST_OWN_ITEMS = 200, 100
 FOLLOWERS = ("datasets_follow", "friend_id", "user_id")
 
 
-@dataclass(frozen=True)
-class Support:
-    """So many people liked an item in a rating or, if none did, played or bought it."""
-
-    count: int
-    explicit: bool
-    people: list[int]  # a few of them
-
-
-@dataclass
-class Facts:
-    """What may be said of one item to one person. People and items are primary keys, with 0 for none."""
-
-    person: int
-    item: int
-    evidence: Mapping[str, Any]
-    friends: Support | None = None
-    neighbours: Support | None = None
-    resembles: int = 0
-    alike: int = 0
-    backer: int = 0
-    raters: int = 0
-    has_more_raters: bool = False
-
-    @property
-    def is_personal(self) -> bool:
-        return bool(self.friends or self.neighbours or self.resembles or self.alike)
-
-    def stored(self, name: str) -> list[int]:
-        return [key for key in self.evidence.get(name, ()) if key]
-
-
 class FactCheck:
     def __init__(self, dataset: Dataset, run: Run) -> None:
         self.dataset, self.scale = dataset, scale_of(dataset, run)
         self.opinions = Opinions(dataset, self.scale)
         # Then the run's own counts still hold.
         self.is_current = run.revision == dataset.revision and run.report.get("scale") == vars(self.scale)
+        self._likes_are_explicit = run.report.get("likes_are_explicit") if self.is_current else None
 
     def facts(
         self, shown: Mapping[Record, list[Entry]], friends: Mapping[int, set[int]], own: Mapping[int, set[int]]
@@ -65,6 +34,10 @@ class FactCheck:
             for person, entries in shown.items()
         }
         rows = [row for group in by_person.values() for row in group]
+        if self._likes_are_explicit is not None and all("friend_count" in row.evidence for row in rows):
+            for row in rows:
+                _trust(row, self._likes_are_explicit)
+            return {(row.person, row.item): row for row in rows}
         opinions = self.opinions.of(
             asked for person, group in by_person.items() for asked in _questions(person, group, friends[person])
         )
@@ -73,7 +46,7 @@ class FactCheck:
             if row.stored("friends"):
                 row.friends = _support(said, friends[row.person], row.stored("friends"))
             for source in row.stored("resembles"):
-                row.resembles = source if opinions.get(source, {}).get(row.person) else 0
+                row.resembles = source if opinions.get(source, {}).get(row.person) else None
             if self.is_current:
                 _take_stored(row, said)
         if not self.is_current:
@@ -98,10 +71,10 @@ class FactCheck:
 
     def _count_again(self, rows: list[Facts], own: Mapping[int, set[int]]) -> None:
         """Each later count is taken only for the rows that have nothing better to say."""
-        similar = [row for row in rows if row.resembles]
-        shared = self.opinions.counts([Count(row.item, 1, [row.resembles]) for row in similar])
-        for row, count in zip(similar, shared, strict=True):
-            row.resembles *= count
+        similar = [(row, row.resembles) for row in rows if row.resembles]
+        shared = self.opinions.counts([Count(row.item, 1, [source]) for row, source in similar])
+        for (row, source), count in zip(similar, shared, strict=True):
+            row.resembles = source if count else None
 
         alike = [row for row in rows if not row.is_personal and row.evidence.get("alike_count")]
         asked = [
@@ -132,6 +105,14 @@ def _support(said: Mapping[int, Opinion], people: set[int], stored: list[int]) -
     return None
 
 
+def _trust(row: Facts, likes_are_explicit: bool) -> None:
+    """With no look at the ratings, which would double the time of a request."""
+    if count := row.evidence["friend_count"]:
+        row.friends = Support(count, likes_are_explicit, row.stored("friends"))
+    row.resembles = next(iter(row.stored("resembles")), None)
+    _take_stored(row, {})
+
+
 def _take_stored(row: Facts, said: Mapping[int, Opinion]) -> None:
     evidence = row.evidence
     if count := evidence.get("neighbour_count"):
@@ -140,5 +121,5 @@ def _take_stored(row: Facts, said: Mapping[int, Opinion]) -> None:
         people = [key for key in row.stored("neighbours") if said.get(key) == opinion]
         row.neighbours = Support(ratings or count, bool(ratings), people)
     row.alike = evidence.get("alike_count", 0)
-    row.backer = next(iter(row.stored("backers")), 0)
+    row.backer = next(iter(row.stored("backers")), None)
     row.raters = evidence.get("raters") or evidence.get("weighted_by_influence", 0)

@@ -5,12 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from recommendations.records import Record, friends
+from recommendations.record import Record
+from recommendations.records import friends
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.fallback import Fallback, Offer
 from scoring.models import Run
-from scoring.packing import Entry
-from scoring.runs import fitted
+from scoring.runs.current import fitted
+from scoring.runs.packing import Entry
 from scoring.sql import select
 from socialrec.datasets.models import Dataset, Item
 
@@ -27,7 +28,7 @@ class LiveFallback:
         self._wanted = self.feedback.categories.mask(category) if category else None
 
     def had_no_ratings(self, person: Record) -> bool:
-        user, starts = self._position(person), self.feedback.grades.indptr
+        user, starts = self._position(person), self.feedback.ratings.indptr
         return bool(user < 0 or starts[user] == starts[user + 1])
 
     def opening(self, person: Record) -> Iterator[Entry]:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from rest_framework import serializers
 
-from recommendations.items.facts import FactCheck, Facts
-from recommendations.items.reasons import explain
+from recommendations.items.facts import FactCheck
+from recommendations.items.reasons import Facts, explain
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason
-from recommendations.records import Record, pairs
+from recommendations.record import Record
+from recommendations.records import pairs
 from scoring.methods.multivalued import split_values
-from scoring.packing import Entry
-from scoring.runs import has_fit
+from scoring.runs.current import has_fit
+from scoring.runs.packing import Entry
 
 if TYPE_CHECKING:
     from recommendations.items.fallback import LiveFallback

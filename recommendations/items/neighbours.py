@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from recommendations.records import Record, Records, blocked, friends
+from recommendations.record import Record
+from recommendations.records import Records, blocked, friends
 from scoring.models import Run
-from scoring.runs import fitted
+from scoring.runs.current import fitted
 from socialrec.accounts.policy import Policy
 
 PATHS_EACH_WAY = 4

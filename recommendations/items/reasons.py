@@ -1,7 +1,42 @@
 """What is true of an item for a person, in words."""
 
-from recommendations.items.facts import Facts, Support
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
 from recommendations.reasons import Names, Reason, counted, reason, some_of
+
+
+@dataclass(frozen=True)
+class Support:
+    """So many people liked an item in a rating or, if none did, played or bought it."""
+
+    count: int
+    explicit: bool
+    people: list[int]  # a few of them
+
+
+@dataclass
+class Facts:
+    """What may be said of one item to one person. People and items are keys, as in `Names`."""
+
+    person: int
+    item: int
+    evidence: Mapping[str, Any]
+    friends: Support | None = None
+    neighbours: Support | None = None
+    resembles: int | None = None
+    alike: int = 0
+    backer: int | None = None
+    raters: int = 0
+    has_more_raters: bool = False
+
+    @property
+    def is_personal(self) -> bool:
+        return bool(self.friends or self.neighbours or self.resembles is not None or self.alike)
+
+    def stored(self, name: str) -> list[int]:
+        return [key for key in self.evidence.get(name, ()) if key]
 
 
 def explain(facts: Facts, names: Names, has_ratings: bool) -> list[Reason]:
@@ -15,11 +50,11 @@ def explain(facts: Facts, names: Names, has_ratings: bool) -> list[Reason]:
         near = names.people(support.people, support.explicit)
         who = some_of(near, support.count, "person", "people")
         found.append(reason("neighbours_liked", f"{_verb(support)} by {who}, close to them in the network.", near))
-    if own := names.items([facts.resembles]):
+    if facts.resembles is not None and (own := names.items([facts.resembles])):
         found.append(reason("similar_item", f"Resembles {own[0].name}, one of their own items.", items=own))
     if facts.alike:
         found.append(reason("similar_taste", f"Chosen by {_people(facts.alike)} with similar taste."))
-    if facts.backer:
+    if facts.backer is not None:
         backers = names.people([facts.backer])
         text = f"Backed by {backers[0].name + ', ' if backers else ''}an influential reviewer."
         found.append(reason("influential_backer", text, backers))

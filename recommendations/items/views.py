@@ -5,9 +5,10 @@ from django.shortcuts import get_object_or_404, render
 
 from recommendations.items.drawing import draw
 from recommendations.items.neighbours import Neighbourhood
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.items import TASK
-from scoring.runs import counts_of, current_run
+from scoring.runs.current import current_run
+from scoring.task_settings import counts_of
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset, Person
 

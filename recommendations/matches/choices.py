@@ -17,8 +17,8 @@ from scoring.methods.matches.conditions import Splits, splits_in_force
 from scoring.methods.matches.params import MatchParams, dropped_wishes_off
 from scoring.methods.matches.wishes import cannot_be_met, doubt_about
 from scoring.models import TaskSettings
-from scoring.parameters import check_params
-from scoring.runs import current_run, params_of, update_params
+from scoring.runs.current import current_run
+from scoring.task_settings import check_params, params_of, update_params
 from socialrec.datasets.models import Dataset, Person
 
 Changes = Mapping[str, Any]  # by setting; `attributes` holds only those that change, with None for the default
@@ -32,7 +32,7 @@ class Choices:
     def params(self) -> MatchParams:
         """The defaults, if what is stored is not valid, so that the manager can still save over it."""
         try:
-            return MatchParams.model_validate(params_of(self.dataset, "matches"))
+            return MatchParams.among(params_of(self.dataset, "matches"))
         except pydantic.ValidationError:
             return MatchParams()
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.matches.conditions import Condition, Profile
 from scoring.models import Run
-from scoring.packing import Entry
-from scoring.runs import fitted
+from scoring.runs.current import fitted
+from scoring.runs.packing import Entry
 from socialrec.datasets.models import Dataset, Person
 
 MOST_TRIED = 1000  # of the run's people, and again of those added since: each costs a look at their profile
@@ -25,10 +25,7 @@ class Fallback:
     def entries(self, person: Record, profile: Profile, highest_score: float) -> Iterator[Entry]:
         """The most accepting people and those added since the run, in the method's order. None is filtered yet."""
         fit = fitted(self.run)
-        market = fit.method.market
-        likely = market.eligibility.likely_for(profile, self.conditions)
-        if len(likely) > MOST_TRIED:
-            likely = np.sort(likely[np.argpartition(-market.acceptance[likely], MOST_TRIED)[:MOST_TRIED]])
+        likely = fit.method.fallback_candidates(profile, self.conditions, MOST_TRIED)
         keys = [*fit.users.keys(likely).tolist(), *self._added]
         predicted = fit.method.predict(fit.users.positions([person.pk] * len(keys)), fit.users.positions(keys))
         scores = predicted.pop("score")

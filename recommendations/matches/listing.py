@@ -12,11 +12,12 @@ from recommendations.listing import Listing
 from recommendations.matches.emptiness import fault_in, unmet
 from recommendations.matches.fallback import Fallback
 from recommendations.reasons import Names, Reason
-from recommendations.records import Record, Records
+from recommendations.record import Record
+from recommendations.records import Records
 from scoring.methods.matches.conditions import Profile
 from scoring.methods.matches.reply_rates import WITHOUT_RATE
 from scoring.methods.registry import TASKS
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 
 CONTACTS = (("datasets_contact", "sender_id", "recipient_id"), ("datasets_contact", "recipient_id", "sender_id"))
 CHANCES = {

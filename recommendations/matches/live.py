@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import cast
 
 import pandas as pd
 
@@ -12,8 +11,8 @@ from scoring.methods.matches.commas import barred_profile, find_commas, groups_o
 from scoring.methods.matches.conditions import Condition, Judge, Profile, conditions_of, splits_in_force
 from scoring.methods.matches.params import MatchParams
 from scoring.models import Run
-from scoring.parameters import params_for
-from scoring.runs import params_of
+from scoring.runs.current import fitted, has_fit
+from scoring.task_settings import checked_params, params_of
 from socialrec.datasets.models import Dataset, Person
 
 PROFILES_SAMPLED = 1000  # enough to show what kind of cells a column holds, and quick to read within a request
@@ -26,9 +25,9 @@ class LiveSettings:
         self.conditions = _conditions(run, params)
         # Whether the fit's arrays hold the values that `profile` gives.
         self.reads_as_run = all(commas[name] == run.report.get("commas", {}).get(name) for name in params.columns)
-        self.has_changed = not self.reads_as_run or self.conditions != _conditions(run, MatchParams(**run.params))
+        self.has_changed = not self.reads_as_run or self.conditions != _conditions(run, MatchParams.among(run.params))
         self.judge = Judge(self.conditions)
-        self.wording = Wording(run, params)
+        self.wording = Wording(run.method, fitted(run).method if has_fit(run) else None, params)
 
     def profile(self, stored: Mapping[str, object]) -> Profile:
         return barred_profile(stored, self._lists)
@@ -46,7 +45,7 @@ def sample_profiles(dataset: Dataset) -> pd.DataFrame:
 # The file's random name tells apart runs that have had the same primary key, as in a restored database.
 @lru_cache(maxsize=16)
 def _live_settings(dataset: Dataset, run: Run, file: str, chosen: str) -> LiveSettings:
-    return LiveSettings(dataset, run, cast(MatchParams, params_for("matches", run.method, json.loads(chosen))))
+    return LiveSettings(dataset, run, checked_params(MatchParams, "matches", json.loads(chosen)))
 
 
 def _conditions(run: Run, params: MatchParams) -> list[Condition]:
@@ -56,6 +55,6 @@ def _conditions(run: Run, params: MatchParams) -> list[Condition]:
 def _commas(dataset: Dataset, run: Run, params: MatchParams) -> dict[str, bool]:
     """As the run decided, except for columns that it has not seen, or has not compared with each other."""
     decided = run.report.get("commas", {})
-    settled = groups_of(decided, MatchParams(**run.params)) if decided else set()
+    settled = groups_of(decided, MatchParams.among(run.params)) if decided else set()
     undecided = groups_of(run.report["attributes"], params) - settled
     return decided | (find_commas(sample_profiles(dataset), undecided) if undecided else {})

@@ -9,7 +9,8 @@ from django.shortcuts import redirect, render
 
 from recommendations.matches.serializers import RULE_METHODS
 from scoring.methods.registry import TASKS
-from scoring.runs import counts_of, current_run, start_scoring
+from scoring.runs.current import current_run, start_scoring
+from scoring.task_settings import counts_of
 from socialrec import charts
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset

@@ -1,21 +1,20 @@
 """Reasons for a match. They speak of today's profiles and of groups, never of one person's contacts or replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from recommendations.reasons import Reason, listed, reason
-from recommendations.records import Record
+from recommendations.record import Record
 from scoring.methods.matches import cells
 from scoring.methods.matches.attributes import Attribute
 from scoring.methods.matches.conditions import Profile
 from scoring.methods.matches.params import MatchParams
-from scoring.methods.matches.privacy import LEAST_GROUP, is_gender
-from scoring.models import Run
-from scoring.packing import Entry
-from scoring.runs import fitted, has_fit
+from scoring.methods.matches.privacy import is_gender
+from scoring.runs.packing import Entry
 
-RuleConditions = Sequence[tuple[str, str, str]]  # attribute, sender value, recipient value
+if TYPE_CHECKING:
+    from scoring.methods.matches.base import MatchMethod, RuleConditions
 
 MOST_NAMED = 3
 LEAST_VALUES = 4  # of an attribute, for sharing one to be worth a mention
@@ -28,11 +27,12 @@ TRAIT_REASONS = {
 GENERAL_REASONS = {
     "auto": "Ranked by how well the two suit each other.",
     "acceptance": "Ranked by the chance of a positive reply, whoever asks.",
+    **dict.fromkeys(["rules-sr", "rules-sa", "rules-ra"], "Ranked by the rules that were last learnt."),
     "item-cf": "Ranked by the choices of people who choose alike.",
 }
 
 
-def rule_sentence(conditions: RuleConditions) -> str:
+def rule_sentence(conditions: "RuleConditions") -> str:
     senders = listed([f"{spoken(name)} is {sender}" for name, sender, _ in conditions])
     recipients = listed([f"{spoken(name)} is {recipient}" for name, _, recipient in conditions])
     return f"People whose {senders} hear yes more often from people whose {recipients}."
@@ -42,18 +42,17 @@ def spoken(attribute: str) -> str:
     return attribute.replace("_", " ")
 
 
-def in_use(run: Run, params: MatchParams) -> list[Attribute]:
+def in_use(method: "MatchMethod", params: MatchParams) -> list[Attribute]:
     """The run's attributes, less those that have been switched off since."""
-    attributes = fitted(run).method.market.attributes
+    attributes = method.attributes
     return [column for column in attributes.columns if params.uses(column.name, attributes.defaults[column.name])]
 
 
 class Wording:
-    def __init__(self, run: Run, params: MatchParams) -> None:
-        self._run = run
-        # While a run is being fitted again, nothing tells which attributes are safe to name, so none is.
-        self._method: Any = fitted(run).method if has_fit(run) else None
-        attributes = self._method.market.attributes if self._method else None
+    def __init__(self, name: str, method: "MatchMethod | None", params: MatchParams) -> None:
+        """With no fit, as while a run is being fitted again, nothing tells which attributes are safe to name."""
+        self._name, self._method = name, method
+        attributes = method.attributes if method else None
         self._columns = {column.name: column for column in attributes.columns} if attributes else {}
         defaults = attributes.defaults if attributes else {}
         used = (name for name, reason_off in defaults.items() if params.uses(name, reason_off))
@@ -65,13 +64,12 @@ class Wording:
 
     def reasons(self, person: Record, own: Profile, theirs: Profile, entry: Entry) -> list[Reason]:
         found = [*self._paired(person, own, theirs), *self._shared(own, theirs)]
-        if self._method:
-            found += [*self._rule(own, theirs, entry), *self._traits(theirs, entry)]
+        found += [*self._rule(own, theirs, entry), *self._traits(theirs, entry)]
         if entry.evidence.get("is_near"):
             found.append(reason("same_circles", "In the same circles when last scored."))
         if entry.fallback:
             return [reason("fallback", "Eligible, and shown to fill the list."), *found]
-        general = GENERAL_REASONS.get(self._run.method, "Ranked by the rules that were last learnt.")
+        general = GENERAL_REASONS.get(self._name, "Ranked by the method’s own score.")
         return found or [reason("method", general)]
 
     def _labels(self, name: str) -> list[str]:
@@ -79,13 +77,9 @@ class Wording:
 
     def _rule(self, own: Profile, theirs: Profile, entry: Entry) -> Iterator[Reason]:
         rule = entry.evidence.get("rule", -1)
-        if rule < 0 or self._method.recipients[rule] < LEAST_GROUP:
+        conditions = self._method.met_rule(rule, own, theirs) if self._method and rule >= 0 else None
+        if conditions is None:
             return
-        conditions = self._method.book.describe(rule, self._method.market.attributes)
-        for name, sender, recipient in conditions:
-            column = self._columns[name]
-            if not column.holds(own.get(name, ""), sender) or not column.holds(theirs.get(name, ""), recipient):
-                return
         named = [condition for condition in conditions if condition[0] in self._nameable]
         if named == conditions:
             yield reason("rule", rule_sentence(named))
@@ -97,11 +91,10 @@ class Wording:
         liked, welcoming = entry.evidence.get("liked_trait", -1), entry.evidence.get("welcoming_trait", -1)
         found = {"mutual_trait": liked} if liked == welcoming else {"liked_trait": liked, "welcoming_trait": welcoming}
         for code, trait in found.items():
-            if trait >= 0:
-                traits = self._method.chances.traits
-                attribute, value = traits.labels[trait]
-                if attribute in self._nameable and traits.holds(theirs.get(attribute, ""), trait):
-                    yield reason(code, f"{TRAIT_REASONS[code]}: {spoken(attribute)} ({value}).")
+            held = self._method.held_trait(trait, theirs) if self._method and trait >= 0 else None
+            if held and held[0] in self._nameable:
+                attribute, value = held
+                yield reason(code, f"{TRAIT_REASONS[code]}: {spoken(attribute)} ({value}).")
 
     def _paired(self, person: Record, own: Profile, theirs: Profile) -> Iterator[Reason]:
         for pair in self._pairs:
@@ -111,7 +104,7 @@ class Wording:
                 yield reason("wants", f"Wants {met}, which {person.name} offers.")
 
     def _shared(self, own: Profile, theirs: Profile) -> Iterator[Reason]:
-        if self._run.method == "auto":
+        if self._name == "auto":
             common = ((name, _common(theirs.get(name, ""), own.get(name, ""))) for name in self._shareable)
             if shared := [f"{spoken(name)} ({values})" for name, values in common if values][:MOST_NAMED]:
                 yield reason("in_common", f"In common: {listed(shared)}.")

@@ -5,7 +5,7 @@ from functools import lru_cache
 from django.db.models.functions import Length
 
 from scoring.models import RankedList
-from scoring.runs import current_run
+from scoring.runs.current import current_run
 from socialrec.datasets.models import Dataset, Person
 
 SHOWN = 12

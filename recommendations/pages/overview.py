@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.planning import CannotScore
-from scoring.runs import counts_of, current_run, current_runs, default_method, scoring_jobs, start_scoring
+from scoring.runs.current import current_run, current_runs, methods_of, scoring_jobs, start_scoring
+from scoring.runs.plan import CannotScore
+from scoring.task_settings import counts_of, default_method
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
@@ -68,7 +69,7 @@ def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
             TASKS[task],
             *look,
             needs=TASKS[task].needs(counts),
-            runs=[runs[task, method] for method in TASKS[task].methods if (task, method) in runs],
+            runs=[runs[task, method] for method in methods_of(dataset, task) if (task, method) in runs],
             default=(default := current_run(dataset, task)),
             default_method=default_method(dataset, task),
             is_stale=default is not None and default.is_stale(dataset),

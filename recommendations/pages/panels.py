@@ -14,7 +14,8 @@ from recommendations.records import find_person
 from scoring.methods.catalogue import MethodEntry, Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.runs import counts_of, current_run, current_runs, default_method
+from scoring.runs.current import current_run, current_runs, methods_of
+from scoring.task_settings import counts_of, default_method
 from socialrec.accounts.access import DatasetRequest
 from socialrec.datasets.models import Dataset, Person
 from socialrec.paging import Page
@@ -28,6 +29,7 @@ class Panel:
     name: str
     icon: str
     parameter: str  # the query parameter that chooses its method
+    methods: list[MethodEntry]
     method: MethodEntry
     is_default: bool
     scored: set[str]  # the methods that have a run
@@ -52,7 +54,8 @@ def panel(
     request: DatasetRequest, dataset: Dataset, person: Person, task: str, size: int, parameter: str = "method"
 ) -> Panel:
     asked = request.GET.get(parameter)
-    if asked and asked not in TASKS[task].methods:
+    methods = methods_of(dataset, task)
+    if asked and asked not in methods:
         raise Http404
     run = current_run(dataset, task, asked)
     filters = {name: request.GET[name] for name in listing_class(task).filter_names if request.GET.get(name)}
@@ -67,7 +70,8 @@ def panel(
         name=LISTS[task][0],
         icon=TASK_LOOKS[task][0],
         parameter=parameter,
-        method=TASKS[task].methods[method],
+        methods=list(methods.values()),
+        method=TASKS[task].entry(method),
         is_default=method == default,
         scored=set(current_runs(dataset).filter(task=task).values_list("method", flat=True)),
         run=run,

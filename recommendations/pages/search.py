@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from socialrec.datasets.models import ID_LENGTH
+from socialrec.datasets.tables import ID_LENGTH
 from socialrec.paging import page_of
 from socialrec.search import matching
 

@@ -1,7 +1,7 @@
 from django import template
 
 from scoring.models import Run
-from scoring.runs import fitted, has_fit
+from scoring.runs.current import fitted, has_fit
 
 register = template.Library()
 

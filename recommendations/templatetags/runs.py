@@ -2,12 +2,12 @@
 
 from django import template
 
-from scoring import freshness
 from scoring.methods.catalogue import MethodEntry
-from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.runs import default_method, scoring_jobs
+from scoring.runs.current import methods_of, scoring_jobs
+from scoring.task_settings import default_method
 from socialrec.datasets.models import Dataset
+from socialrec.datasets.tables import tables
 from socialrec.jobs.models import Job
 
 register = template.Library()
@@ -16,21 +16,17 @@ register = template.Library()
 @register.simple_tag
 def change_since(run: Run, dataset: Dataset) -> str:
     """What has made a run stale, such as "data has changed". Empty if nothing has."""
-    if run.revision < dataset.revision:
+    changed = run.changes_since(dataset)
+    changed_tables = [tables()[name] for name in changed if name in tables()]
+    if not all(table.is_label for table in changed_tables):
         return "data has changed"
-    if not run.is_stale(dataset):
-        return ""
-    # A run holds one count for both, so they can be told apart only while one of them is zero.
-    kinds = [kind for table, kind in freshness.LABEL_KINDS.items() if table in TASKS[run.task].tables]
-    of_labels = sum(dataset.label_edits.get(kind, 0) for kind in kinds)
-    of_settings = freshness.label_edits(dataset, run.task) - of_labels
-    changed = [name for name, edits in [("labels", of_labels), ("settings", of_settings)] if edits]
-    return f"{' or '.join(changed)} have changed"
+    causes = {"labels": changed_tables, "settings": len(changed) > len(changed_tables)}
+    return f"{' and '.join(name for name, holds in causes.items() if holds)} have changed" if changed else ""
 
 
 @register.simple_tag
 def method_entry(dataset: Dataset, task: str, method: str) -> MethodEntry | None:
-    return TASKS[task].methods.get(method or default_method(dataset, task))
+    return methods_of(dataset, task).get(method or default_method(dataset, task))
 
 
 @register.simple_tag

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from scoring.fitting import context_for
-from scoring.loading import Loaded
 from scoring.methods.base import CannotFit
-from scoring.methods.registry import TASKS
-from scoring.parameters import params_for
-from scoring.planning import CannotScore
-from scoring.runs import params_of
+from scoring.methods.fitting import Fitter
+from scoring.methods.steps import upstream_of
+from scoring.runs.fit import context_for
+from scoring.runs.load import Loaded
+from scoring.task_settings import all_params
 from socialrec.jobs.attempt import Attempt, JobError
 
 
 def fit(attempt: Attempt, loaded: Loaded, task: str, method: str, shares: tuple[float, float], **upstream: Any) -> Any:
     """Under the dataset's settings. Its progress takes up the job's from the first of `shares` to the second."""
-    context = context_for(loaded.dataset, 0, attempt.progress, upstream)
+    fitter, step = Fitter(all_params(loaded.dataset), loaded.dataset.counts), (task, method)
+    if before := upstream_of(loaded.dataset.counts, step):
+        fitter.upstream[before] = upstream.get(before[0])
     try:
-        params = params_for(task, method, params_of(loaded.dataset, task))
-        return TASKS[task].implementation(method).fit(loaded.data, params, context.part(*shares))
-    except (CannotFit, CannotScore) as error:
+        return fitter.fit(step, loaded.data, context_for(loaded.dataset, 0, attempt.progress).part(*shares))
+    except CannotFit as error:
         raise JobError(error.args[0]) from None

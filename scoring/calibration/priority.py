@@ -5,9 +5,9 @@ import numpy as np
 from labeling.campaigns import fill_queue
 from labeling.models import Campaign
 from scoring.calibration.fits import fit
-from scoring.loading import load
 from scoring.methods.registry import TASKS
-from scoring.runs import default_method
+from scoring.runs.load import load
+from scoring.task_settings import default_method
 from socialrec.jobs.attempt import Attempt
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 from scoring.calibration.fits import fit
 from scoring.calibration.state import PARTS
-from scoring.loading import load
 from scoring.methods.fields import calibration
 from scoring.methods.registry import TASKS
+from scoring.runs.load import load
 from socialrec.jobs.attempt import Attempt, JobError
 
 

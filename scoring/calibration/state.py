@@ -5,7 +5,8 @@ from typing import Any
 
 from django.db import transaction
 
-from scoring.runs import current_run, params_of, update_params
+from scoring.runs.current import current_run
+from scoring.task_settings import params_of, update_params
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 from socialrec.jobs.queue import submit

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from scoring.methods.catalogue import MethodEntry
+from scoring.methods.evaluation.results import FIGURE_COLUMNS, figure_rows
 from scoring.methods.registry import TASKS
 from socialrec import charts
 
 Stored = dict[str, Any]  # a part of `scoring.methods.evaluation.results`, as JSON holds it
 
-COLUMNS = ["task", "table", "method", "measure", "x", "value", "low", "high"]
 BEST_OF = {"higher": max, "lower": min}
 
 
@@ -25,7 +26,7 @@ def rows_of(task: str, table: Stored) -> list[dict[str, Any]]:
             cells[key]["best"] = value == best
     return [
         {"method": entry, "cells": row}
-        for entry in TASKS[task].entries
+        for entry in _methods_in(task, table)
         if any(row := [cells.get((entry.name, measure["name"])) for measure in table["measures"]])
     ]
 
@@ -44,15 +45,20 @@ def as_csv(tables: Iterable[tuple[str, Stored]]) -> Iterator[str]:
 
     from socialrec.datasets.files.writing import csv_pieces
 
-    rows = [{"task": task, "table": table["name"], **row} for task, table in tables for row in table["estimates"]]
-    return csv_pieces([pd.DataFrame(rows, columns=COLUMNS).astype({"x": float})])
+    return csv_pieces([pd.DataFrame(figure_rows(tables), columns=FIGURE_COLUMNS).astype({"x": float})])
+
+
+def _methods_in(task: str, table: Stored) -> list[MethodEntry]:
+    """The task's own in their order, then any other that was measured."""
+    names = dict.fromkeys([*TASKS[task].methods, *(estimate["method"] for estimate in table["estimates"])])
+    return [TASKS[task].entry(name) for name in names]
 
 
 def _chart(task: str, table: Stored, measure: Stored) -> charts.Figure:
     estimates = [estimate for estimate in table["estimates"] if estimate["measure"] == measure["name"]]
     traces = [
         _line(entry.title, points)
-        for entry in TASKS[task].entries
+        for entry in _methods_in(task, table)
         if (points := [estimate for estimate in estimates if estimate["method"] == entry.name])
     ]
     if table["name"] == "calibration":

@@ -5,14 +5,13 @@ from functools import partial
 from typing import Any
 
 from scoring.evaluation.records import tasks_to_evaluate
-from scoring.fitting import context_for, tables_of
-from scoring.freshness import label_edits
-from scoring.loading import load
 from scoring.methods.evaluation.bench import evaluate
 from scoring.methods.registry import TASKS
-from scoring.parameters import params_for
-from scoring.planning import CannotScore, Step, chain
-from scoring.runs import all_params
+from scoring.runs.fit import context_for, tables_of
+from scoring.runs.freshness import versions_read
+from scoring.runs.load import load
+from scoring.runs.plan import CannotScore, Step, chain
+from scoring.task_settings import all_params, check_steps
 from socialrec.jobs.attempt import Attempt, JobError
 
 
@@ -24,8 +23,7 @@ def run(attempt: Attempt) -> dict[str, Any]:
         steps: set[Step] = {
             step for task in tasks for method in TASKS[task].methods for step in chain(dataset.counts, (task, method))
         }
-        for task, method in steps:
-            params_for(task, method, TASKS[task].settings_for(method, settings))
+        check_steps(dataset, steps)
     except CannotScore as error:
         raise JobError(error.args[0]) from None
     attempt.progress(0, "Reading the data")
@@ -36,8 +34,9 @@ def run(attempt: Attempt) -> dict[str, Any]:
 
     results = {}
     for task in tasks:
-        result = evaluate(task, loaded.data, settings, context_for(dataset, seed, partial(report, task), {}))
+        result, _ = evaluate(task, loaded.data, settings, context_for(dataset, seed, partial(report, task)))
         attempt.log(f"{TASKS[task].title}: {result.verdict}")
-        read = {"revision": loaded.dataset.revision, "label_edits": label_edits(loaded.dataset, task), "seed": seed}
+        versions = versions_read(loaded.dataset, [(task, method) for method in TASKS[task].methods])
+        read = {"revision": loaded.dataset.revision, "versions": versions, "seed": seed}
         results[task] = asdict(result) | read
     return results

@@ -4,10 +4,11 @@ from typing import Any
 
 from django.db.models.fields.json import KeyTransform
 
-from scoring.freshness import is_stale
 from scoring.methods.registry import TASKS
-from scoring.planning import plan
-from scoring.runs import counts_of, current_run, set_default_method, start_scoring
+from scoring.runs.current import current_run, start_scoring
+from scoring.runs.freshness import changed_since
+from scoring.runs.plan import plan
+from scoring.task_settings import counts_of, set_default_method
 from socialrec.accounts.policy import Policy
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job, JobQuerySet
@@ -44,7 +45,8 @@ def latest(dataset: Dataset, task: str) -> dict[str, Any] | None:
     if not (found := jobs.values_list(KeyTransform(task, "result"), "finished_at").first()):
         return None
     result, finished_at = found
-    stale = is_stale(dataset, task, result["revision"], result.get("label_edits", 0))
+    steps = [(task, method) for method in TASKS[task].methods]
+    stale = bool(changed_since(dataset, steps, result["versions"]))
     return result | {"finished_at": finished_at, "stale": stale}
 
 

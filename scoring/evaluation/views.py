@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from scoring.evaluation import display, records
 from scoring.methods.registry import RANKING_TASKS, TASKS
-from scoring.planning import CannotScore
-from scoring.runs import counts_of, default_method
+from scoring.runs.current import methods_of
+from scoring.runs.plan import CannotScore
+from scoring.task_settings import counts_of, default_method
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
@@ -57,7 +58,7 @@ def start(request: DatasetRequest, dataset: Dataset, task: str) -> HttpResponse:
 @dataset_page(Role.MANAGER)
 @require_POST
 def adopt(request: DatasetRequest, dataset: Dataset, task: str) -> HttpResponse:
-    if task not in TASKS or not (entry := TASKS[task].methods.get(request.POST.get("method", ""))):
+    if task not in TASKS or not (entry := methods_of(dataset, task).get(request.POST.get("method", ""))):
         raise Http404
     try:
         job = records.adopt(dataset, request.user, task, entry.name)

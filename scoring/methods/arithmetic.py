@@ -5,6 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+Named = dict[str, np.ndarray]  # features by name
+
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> np.ndarray:
     """Division in which anything over 0 is 0."""
@@ -32,6 +34,24 @@ def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """Rows scaled to length 1, so that their products are cosines."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))
     return (sparse.diags_array(ratio(1, lengths).astype(matrix.dtype)) @ matrix).tocsr()
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """The same for dense rows. A row of zeros stays zeros."""
+    return vectors / np.sqrt(np.einsum("ij,ij->i", vectors, vectors)).clip(1e-12)[:, None]
+
+
+def scaled(matrix: sparse.csr_array, rows: np.ndarray | float = 1, columns: np.ndarray | float = 1) -> sparse.csr_array:
+    """Each entry times its row's and its column's factor, in single precision."""
+    by_row = np.broadcast_to(np.float32(rows), matrix.shape[0])
+    by_column = np.broadcast_to(np.float32(columns), matrix.shape[1])
+    values = matrix.data * np.repeat(by_row, np.diff(matrix.indptr)) * by_column[matrix.indices]
+    return with_values(matrix, values.astype(np.float32, copy=False))
+
+
+def row_sizes(matrix: sparse.csr_array) -> np.ndarray:
+    """The number of entries in each row."""
+    return np.diff(matrix.indptr).astype(np.float32)
 
 
 def rows_of(matrix: sparse.csr_array) -> np.ndarray:

@@ -24,9 +24,14 @@ class CannotFit(Exception):
 
 
 class Params(BaseModel):
-    """A method's parameters. A task's methods share one set of settings, and each ignores those of the others."""
+    """A method's parameters. An unknown name is an error."""
 
-    model_config = ConfigDict(frozen=True, extra="ignore", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    @classmethod
+    def among(cls, settings: Mapping[str, Any]) -> Self:
+        """From a task's settings, which its methods share: each takes only its own."""
+        return cls.model_validate({name: value for name, value in settings.items() if name in cls.model_fields})
 
 
 def usable_cores() -> int:

@@ -8,8 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from scoring.methods.multivalued import commas_separate, split_values
+from scoring.methods.stored_names import stored
 
 
+@stored("categories")
 @dataclass(frozen=True)
 class Categories:
     names: list[str]  # sorted

@@ -2,50 +2,23 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-PERSON, ITEM, TEXT, NUMBER, TIME = "person", "item", "text", "number", "time"
-# A column is a reference, text ("" if absent), a number (NaN), a naive UTC time (NaT), or has the default given.
-COLUMNS: dict[str, dict[str, Any]] = {
-    "users": {
-        "id": TEXT,
-        "active": True,
-        "joined": TIME,
-        "fans": NUMBER,
-        "elite_years": NUMBER,
-        "compliments": NUMBER,
+from socialrec.datasets.tables import INTERACTION_PREFIX, TEXT_TYPES, Column, tables
+
+FIELD_LABELS = [Column("document"), Column("field"), Column("region"), Column("votes", "integer", default=1)]
+# The tables as they are imported, less people's and items' names, and with the votes' consensus in place of the votes.
+# An absent value is "" for text, NaN for a number, NaT for a time (which is UTC, with no zone), or the default.
+COLUMNS: dict[str, dict[str, Column]] = {
+    **{
+        kind: {name: column for name, column in table.by_name.items() if name != "name" or kind == "fields"}
+        for kind, table in tables().items()
+        if kind != "field_votes"
     },
-    "items": {"id": TEXT, "category": TEXT, "owner": PERSON, "hidden": False},
-    "friendships": {"user": PERSON, "friend": PERSON, "weight": NUMBER},
-    "follows": {"user": PERSON, "friend": PERSON, "weight": NUMBER},
-    "posts": {"id": TEXT, "user": PERSON, "text": TEXT, "time": TIME},
-    "interactions": {
-        "user": PERSON,
-        "to_user": PERSON,
-        "type": TEXT,
-        "id": TEXT,
-        "text": TEXT,
-        "post": TEXT,
-        "time": TIME,
-        "count": 1,
-        "weight": NUMBER,
-    },
-    "ratings": {
-        "user": PERSON,
-        "item": ITEM,
-        "rating": NUMBER,
-        "time": TIME,
-        "helpful_votes": NUMBER,
-        "total_votes": NUMBER,
-    },
-    "contacts": {"sender": PERSON, "recipient": PERSON, "reply": TEXT, "time": TIME},
-    "blocks": {"user": PERSON, "other": PERSON},
-    "fields": {"name": TEXT, "seeds": TEXT},
-    "field_labels": {"document": TEXT, "field": TEXT, "region": TEXT, "votes": 1},
-    "tie_scores": {"user": PERSON, "friend": PERSON, "score": NUMBER},
+    "field_labels": {column.name: column for column in FIELD_LABELS},
 }
 TIMED = [kind for kind, columns in COLUMNS.items() if "time" in columns]
 
@@ -71,6 +44,7 @@ class Community:
     fields: pd.DataFrame
     field_labels: pd.DataFrame  # the consensus of the votes, and how many there were
     tie_scores: pd.DataFrame
+    distrust: pd.DataFrame  # `user` and `friend` of the links with a negative weight, which are in no other table
 
     @classmethod
     def from_tables(cls, **tables: pd.DataFrame) -> Self:
@@ -79,15 +53,15 @@ class Community:
         >>> Community.from_tables(follows=pd.DataFrame({"user": ["b"], "friend": ["a"]})).follows.user.tolist()
         [1]
         """
-        users = _catalogue(tables, "users", PERSON)
-        items = _catalogue(tables, "items", ITEM)
-        ids = {PERSON: pd.Index(users["id"]), ITEM: pd.Index(items["id"])}
-        located = {"users": users, "items": items} | {k: v for k, v in tables.items() if k not in ("users", "items")}
-        for kind, table in located.items():
-            references = {name: ids[form] for name, form in COLUMNS[kind].items() if form in ids and name in table}
-            located[kind] = table.assign(
-                **{name: known.get_indexer(table[name].astype("str")) for name, known in references.items()}
-            )
+        for kind, table in tables.items():
+            _check_columns(kind, table)
+        users, items = _catalogue(tables, "users"), _catalogue(tables, "items")
+        ids = {"users": pd.Index(users["id"]), "items": pd.Index(items["id"])}
+        located = {}
+        for kind, table in (tables | {"users": users, "items": items}).items():
+            references = references_in(kind, table)
+            positions = {name: ids[other].get_indexer(table[name].astype("str")) for name, other in references.items()}
+            located[kind] = table.assign(**positions)
         return cls.from_positions(users.drop(columns=[*COLUMNS["users"], "name"], errors="ignore"), **located)
 
     @classmethod
@@ -97,11 +71,12 @@ class Community:
         pairs = frames["friendships"][["user", "friend"]].to_numpy()
         mutual = frames["friendships"].assign(user=pairs.min(axis=1), friend=pairs.max(axis=1))
         frames["friendships"] = mutual.drop_duplicates(["user", "friend"], keep="last")
-        for kind in ("friendships", "follows"):
-            # A negative weight is distrust, and makes nobody a friend or a fan.
-            frames[kind] = frames[kind][~(frames[kind]["weight"] < 0)]
+        # A negative weight is distrust, and makes nobody a friend or a fan.
+        negative = {kind: frames[kind]["weight"] < 0 for kind in ("friendships", "follows")}
+        distrust = _both_kinds(frames["follows"][negative["follows"]], frames["friendships"][negative["friendships"]])
+        frames |= {kind: frames[kind][~is_negative] for kind, is_negative in negative.items()}
         ordered = {kind: _in_order(frame, kind) for kind, frame in frames.items()}
-        return cls(profiles=profiles.astype("str").fillna(""), **ordered)
+        return cls(profiles=profiles.astype("str").fillna(""), distrust=distrust[["user", "friend"]], **ordered)
 
     def with_tables(self, **tables: pd.DataFrame) -> Self:
         """The same people and items with some tables swapped, as when rows are held out."""
@@ -119,14 +94,35 @@ class Community:
     @property
     def links(self) -> pd.DataFrame:
         """`user`, `friend` and `weight` of the follows, then of the friendships in both directions."""
-        returned = self.friendships.rename(columns={"user": "friend", "friend": "user"})
-        return pd.concat([self.follows, self.friendships, returned], ignore_index=True)
+        return _both_kinds(self.follows, self.friendships)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Rows per table, and how many documents there are."""
+        written = int((self.interactions["text"] != "").sum())
+        return {kind: len(getattr(self, kind)) for kind in COLUMNS} | {"documents": len(self.posts) + written}
+
+    def with_ids(self) -> dict[str, pd.DataFrame]:
+        """The tables that have rows, as `from_tables` takes them."""
+        ids = {"users": self.users["id"].array, "items": self.items["id"].array}
+        found = {}
+        for kind in COLUMNS:
+            table = getattr(self, kind)
+            references = references_in(kind, table)
+            found[kind] = table.assign(
+                **{
+                    name: ids[other].take(table[name].to_numpy(int), allow_fill=True)
+                    for name, other in references.items()
+                }
+            )
+        found["users"] = found["users"].join(self.profiles)
+        return {kind: table for kind, table in found.items() if len(table)}
 
     @cached_property
     def documents(self) -> pd.DataFrame:
         """`id`, `user` and `text` of the posts, in their order, then of the interactions that have their own text."""
         written = self.interactions.loc[self.interactions["text"] != "", ["id", "user", "text"]]
-        written["id"] = "i:" + written["id"]
+        written["id"] = INTERACTION_PREFIX + written["id"]
         return pd.concat([self.posts[["id", "user", "text"]], written], ignore_index=True)
 
     @cached_property
@@ -138,32 +134,51 @@ class Community:
         return positions
 
 
-def _catalogue(tables: dict[str, pd.DataFrame], kind: str, form: str) -> pd.DataFrame:
+def references_in(kind: str, table: pd.DataFrame) -> dict[str, str]:
+    """The frame's columns that refer to people or items, each with the kind of that table."""
+    return {name: column.type for name, column in COLUMNS[kind].items() if column.is_reference and name in table}
+
+
+def _check_columns(kind: str, table: pd.DataFrame) -> None:
+    if kind not in COLUMNS:
+        raise ValueError(f"There is no table {kind}. The tables are {', '.join(COLUMNS)}.")
+    unknown = [name for name in table if name not in COLUMNS[kind] and name != "name"]
+    if unknown and kind != "users":
+        advice = "socialrec.load reads other headers, as an import does"
+        raise ValueError(f"{kind} has no column {unknown[0]}. Its columns are {', '.join(COLUMNS[kind])}; {advice}.")
+
+
+def _both_kinds(follows: pd.DataFrame, friendships: pd.DataFrame) -> pd.DataFrame:
+    returned = friendships.rename(columns={"user": "friend", "friend": "user"})
+    return pd.concat([follows, friendships, returned], ignore_index=True)
+
+
+def _catalogue(given: dict[str, pd.DataFrame], kind: str) -> pd.DataFrame:
     """The table of people or items, with all that other tables mention, sorted by id."""
-    listed = tables.get(kind, pd.DataFrame({"id": []})).astype({"id": "str"}).set_index("id")
+    listed = given.get(kind, pd.DataFrame({"id": []})).astype({"id": "str"}).set_index("id")
     ids = listed.index
-    for other, table in tables.items():
-        for name in table.columns.intersection([name for name, found in COLUMNS[other].items() if found == form]):
+    for other, table in given.items():
+        for name in (name for name, target in references_in(other, table).items() if target == kind):
             ids = ids.union(pd.Index(table[name].dropna().unique()).astype("str"))
     return listed.reindex(ids.drop("", errors="ignore").sort_values()).rename_axis("id").reset_index()
 
 
-def _complete(table: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:
+def _complete(table: pd.DataFrame, columns: dict[str, Column]) -> pd.DataFrame:
     table = table.reset_index(drop=True)
     absent = pd.Series(np.nan, table.index)
-    return pd.DataFrame({name: _typed(table.get(name, absent), form) for name, form in columns.items()}, copy=False)
+    return pd.DataFrame({name: _typed(table.get(name, absent), one) for name, one in columns.items()}, copy=False)
 
 
-def _typed(column: pd.Series, form: Any) -> pd.Series:
-    if form in (PERSON, ITEM):
-        return column.fillna(-1).astype(np.int32)
-    if form == TEXT:
-        return column.astype("str").fillna("")
-    if form == NUMBER:
-        return column.astype(float)
-    if form == TIME:
-        return pd.to_datetime(column, utc=True, format="ISO8601").dt.tz_localize(None).astype("datetime64[us]")
-    return column.astype(float).fillna(float(form)).astype(type(form))
+def _typed(values: pd.Series, column: Column) -> pd.Series:
+    if column.is_reference:
+        return values.fillna(-1).astype(np.int32)
+    if column.type in TEXT_TYPES:
+        return values.astype("str").fillna("")
+    if column.type == "time":
+        return pd.to_datetime(values, utc=True, format="ISO8601").dt.tz_localize(None).astype("datetime64[us]")
+    if column.default is None:
+        return values.astype(float)
+    return values.astype(float).fillna(float(column.default)).astype(type(column.default))
 
 
 def _in_order(table: pd.DataFrame, kind: str) -> pd.DataFrame:
@@ -174,7 +189,7 @@ def _in_order(table: pd.DataFrame, kind: str) -> pd.DataFrame:
         return table.sort_values(["user", "to_user", "id"], ignore_index=True)
     if kind in ("users", "items"):
         return table
-    if COLUMNS[kind][first] == TEXT:
+    if COLUMNS[kind][first].type in TEXT_TYPES:
         return table.sort_values([first, second], ignore_index=True)
     order = np.argsort((table[first].to_numpy(np.int64) << 32) + table[second].to_numpy(), kind="stable")
     return table.take(order).reset_index(drop=True)

@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from scoring.methods.stored_names import stored
 
+
+@stored("keys")
 @dataclass(frozen=True)
 class Keys:
     """Translates between positions and primary keys. Position -1 and key 0 stand for none."""
@@ -37,6 +40,7 @@ class Keys:
         return first, table
 
 
+@stored("fit")
 @dataclass(frozen=True)
 class Fit:
     method: Any

@@ -1,9 +1,11 @@
 """Ranked lists for many people, as flat arrays."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+
+LOW_BITS = 0x7FFFFFFF
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,30 @@ class Lists:
         taken = ({name: values[entries] for name, values in group.items()} for group in evidence)
         return type(self)(self.user[entries], self.candidate[entries], self.score[entries], *taken)
 
+    def followed_by(self, other: "Lists") -> "Lists":
+        """Each user's entries here, and then theirs in `other`. Evidence that one side lacks is 0, or nobody."""
+
+        def joined(own: dict[str, np.ndarray], theirs: dict[str, np.ndarray], none: int) -> dict[str, np.ndarray]:
+            columns = {}
+            for name, model in (theirs | own).items():
+                column = np.full((len(self.user) + len(other.user), *model.shape[1:]), none, model.dtype)
+                if name in own:
+                    column[: len(self.user)] = own[name]
+                if name in theirs:
+                    column[len(self.user) :, : theirs[name].shape[1]] = theirs[name]
+                columns[name] = column
+            return columns
+
+        both = Lists(
+            np.r_[self.user, other.user],
+            np.r_[self.candidate, other.candidate],
+            np.r_[self.score, other.score],
+            joined(self.numbers, {}, 0),
+            joined(self.people, other.people, -1),
+            joined(self.items, other.items, -1),
+        )
+        return both.take(np.argsort(both.user, kind="stable"))
+
     def best(self, top: int) -> Self:
         """From entries in any order, each user's `top`. Equal scores order by id."""
         order = np.lexsort((self.candidate, -self.score, self.user))
@@ -44,6 +70,15 @@ def places(groups: np.ndarray) -> np.ndarray:
     return positions - np.maximum.accumulate(positions * starts)
 
 
-def merits(scores: np.ndarray, candidates: np.ndarray) -> np.ndarray:
-    """One integer that rises with a score of 0 or more, as a float's bits do, and among equals falls with the id."""
-    return (scores.astype(np.float32, copy=False).view(np.int32).astype(np.int64) << 32) - candidates
+def sort_key(score: Any, position: Any) -> Any:
+    """One integer that rises with the score and, among equal scores, falls with the position, which is by id.
+
+    It takes arrays or numbers, and the kernels compile it too.
+
+    >>> np.argsort(-sort_key(np.array([1.0, -2, 3, 3]), np.array([0, 1, 3, 2])))
+    array([3, 2, 0, 1])
+    """
+    bits = np.int64(np.float32(score).view(np.int32))
+    # A float's bits rise with it, but for negative floats they run backwards.
+    rising = bits ^ ((bits >> 31) & LOW_BITS)
+    return (rising << 32) | (LOW_BITS - np.int64(position))

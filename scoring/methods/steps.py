@@ -18,5 +18,5 @@ def chain(counts: Mapping[str, int], step: Step) -> list[Step]:
 
 def upstream_of(counts: Mapping[str, int], step: Step) -> Step | None:
     task = TASKS[step[0]]
-    method = task.methods[step[1]].upstream
+    method = task.entry(step[1]).upstream
     return (task.upstream, method) if task.upstream and method and counts.get(FEEDS_ON[task.upstream]) else None

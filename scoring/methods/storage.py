@@ -1,13 +1,13 @@
 """Saves a fitted method as one file, with no pickle in it.
 
-A field may be an array (not of objects), a CSR array, a frame, anything that JSON holds, parameters, another such
-dataclass, or a list or a dictionary of these.
+A field may be an array (not of objects), a CSR array, a frame, anything that JSON holds, a dataclass or
+parameters whose class is `stored`, or a list or a dictionary of these.
 """
 
 import dataclasses
 import json
 import mmap
-from importlib import import_module
+from collections.abc import Callable
 from typing import IO, Any
 
 import numpy as np
@@ -16,7 +16,7 @@ import pyarrow as pa
 from pydantic import BaseModel
 from scipy import sparse
 
-from scoring.methods.catalogue import FIT_VERSION
+from scoring.methods.stored_names import FIT_VERSION, STORED_CLASSES, STORED_NAMES
 
 ALIGNMENT = 64
 LENGTH_BYTES = 8
@@ -26,23 +26,27 @@ class UnreadableFit(Exception):
     """The file is damaged, or another release wrote it."""
 
 
-def save(method: Any, file: IO[bytes]) -> None:
+def save(method: Any, file: IO[bytes], header: Any = None) -> None:
     """The arrays, then a JSON layout, then the layout's length."""
-    layout = json.dumps([FIT_VERSION, _describe(method, file)]).encode()
+    layout = json.dumps([FIT_VERSION, _describe(method, file), header]).encode()
     file.write(layout + len(layout).to_bytes(LENGTH_BYTES, "little"))
     file.flush()
 
 
-def load(file: IO[bytes]) -> Any:
-    """Arrays are mapped, not read: a web worker opens a large fit at once, and processes share its memory."""
+def load(file: IO[bytes], import_classes: Callable[[Any], None] = lambda header: None) -> Any:
+    """Arrays are mapped, not read: a web worker opens a large fit at once, and processes share its memory.
+
+    The fit's classes must have been imported, which `import_classes` may do from the header that was saved.
+    """
     try:
         content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY)
         length = int.from_bytes(content[-LENGTH_BYTES:], "little")
-        version, layout = json.loads(content[-LENGTH_BYTES - length : -LENGTH_BYTES])
+        version, layout, *rest = json.loads(content[-LENGTH_BYTES - length : -LENGTH_BYTES])
     except (ValueError, TypeError) as error:
         raise UnreadableFit("This is not a saved fit.") from error
     if version != FIT_VERSION:
         raise UnreadableFit(f"The fit has version {version}, and this release reads version {FIT_VERSION}.")
+    import_classes(next(iter(rest), None))
     return _build(layout, content)
 
 
@@ -67,10 +71,15 @@ def _describe(value: Any, file: IO[bytes]) -> list[Any]:
         fields = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
         return ["dataclass", _name_of(value), _describe(fields, file)]
     if isinstance(value, dict):
-        return ["dict", [[key, _describe(entry, file)] for key, entry in value.items()]]
+        return ["dict", [_describe(pair, file) for pair in value.items()]]
     if isinstance(value, list | tuple):
         return ["tuple" if isinstance(value, tuple) else "list", [_describe(entry, file) for entry in value]]
-    return ["plain", value.item() if isinstance(value, np.generic) else value]
+    plain = value.item() if isinstance(value, np.generic) else value
+    if not isinstance(plain, str | int | float | None):
+        raise TypeError(
+            f"A {type(value).__name__} cannot be saved: use an array, a frame, a dataclass, a list or a dict."
+        )
+    return ["plain", plain]
 
 
 def _build(layout: list[Any], content: mmap.mmap) -> Any:
@@ -84,9 +93,9 @@ def _build(layout: list[Any], content: mmap.mmap) -> Any:
         case ["params", name, values]:
             return _class_named(name).model_validate(values)
         case ["dataclass", name, fields]:
-            return _class_named(name)(**_build(fields, content))
+            return _instance(_class_named(name), _build(fields, content))
         case ["dict", pairs]:
-            return {key: _build(entry, content) for key, entry in pairs}
+            return dict(_build(pair, content) for pair in pairs)
         case ["list", entries]:
             return [_build(entry, content) for entry in entries]
         case ["tuple", entries]:
@@ -94,12 +103,19 @@ def _build(layout: list[Any], content: mmap.mmap) -> Any:
     return layout[1]
 
 
-def _name_of(value: Any) -> list[str]:
-    return [type(value).__module__.removeprefix("scoring.methods."), *type(value).__qualname__.split(".")]
+def _instance(cls: Any, fields: dict[str, Any]) -> Any:
+    if fields.keys() != {field.name for field in dataclasses.fields(cls)}:
+        raise UnreadableFit(f"The fields of {cls.__name__} have changed since the fit was saved.")
+    return cls(**fields)
 
 
-def _class_named(name: list[str]) -> Any:
-    found = import_module(f"scoring.methods.{name[0]}")
-    for attribute in name[1:]:
-        found = getattr(found, attribute)
-    return found
+def _name_of(value: Any) -> str:
+    if type(value) not in STORED_NAMES:
+        raise TypeError(f"{type(value).__name__} cannot be saved: it is not registered with `stored`.")
+    return STORED_NAMES[type(value)]
+
+
+def _class_named(name: str) -> Any:
+    if name not in STORED_CLASSES:
+        raise UnreadableFit(f"The fit holds a {name}, which this release does not know.")
+    return STORED_CLASSES[name]

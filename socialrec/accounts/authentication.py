@@ -54,7 +54,7 @@ class HashedTokenAuthentication(TokenAuthentication):
 def _dataset(stored: list[Any]) -> Dataset:
     """The drivers hand JSON over as text, and SQLite's times have no zone."""
     dataset = Dataset.from_db(DEFAULT_DB_ALIAS, DATASET_COLUMNS, stored)
-    dataset.counts, dataset.label_edits = orjson.loads(dataset.counts), orjson.loads(dataset.label_edits)
+    dataset.counts, dataset.versions = orjson.loads(dataset.counts), orjson.loads(dataset.versions)
     if dataset.changed_at and not dataset.changed_at.tzinfo:
         dataset.changed_at = dataset.changed_at.replace(tzinfo=UTC)
     return dataset

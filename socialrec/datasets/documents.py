@@ -8,8 +8,8 @@ from itertools import islice
 from django.db.models import QuerySet
 
 from socialrec.datasets.models import HAS_TEXT, Dataset, Field, Interaction, Person, Post
+from socialrec.datasets.tables import INTERACTION_PREFIX
 
-INTERACTION_PREFIX = "i:"
 DEFAULT_FIELDS = ("diet", "entertainment", "shopping", "sports", "traveling", "work")
 IDS_PER_QUERY = 500
 

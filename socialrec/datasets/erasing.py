@@ -8,12 +8,12 @@ from django.db.models import Q
 from django.dispatch import Signal
 
 from socialrec.datasets.admin_log import refresh_log
-from socialrec.datasets.documents import IDS_PER_QUERY, INTERACTION_PREFIX, written_interactions
+from socialrec.datasets.documents import IDS_PER_QUERY, written_interactions
 from socialrec.datasets.forgetting import Traces, forget_in_imports
 from socialrec.datasets.locks import write_lock
-from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row
+from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row, note_write, references_to
 from socialrec.datasets.revisions import set_state, sweep
-from socialrec.datasets.tables import tables
+from socialrec.datasets.tables import INTERACTION_PREFIX, tables
 from socialrec.datasets.uploads import delete_uploads
 from socialrec.datasets.writing import changing
 
@@ -23,13 +23,6 @@ person_erased = Signal()
 
 EMPTIED = -1  # a revision below that of any row
 TELLING_CHARACTERS = 30  # a shorter text, such as "Happy birthday!", may be anyone's own
-
-
-def references_to(model: type[Row]) -> Iterator["models.ForeignKey[Any, Any]"]:
-    """The foreign keys, in any package, that point to a person or to an item."""
-    for relation in model._meta.get_fields(include_hidden=True):
-        if isinstance(relation, models.ManyToOneRel):
-            yield relation.field
 
 
 def referring(field: "models.ForeignKey[Any, Any]", dataset: Dataset, ids: list[int]) -> models.QuerySet[Any]:
@@ -106,4 +99,4 @@ def _delete_with_references(dataset: Dataset, row: Person | Item) -> None:
         else:
             rows.delete()
     # `delete` would look for the references again, by scanning each table.
-    type(row).objects.filter(pk=row.pk)._raw_delete("default")
+    note_write(type(row)._meta.label, -type(row).objects.filter(pk=row.pk)._raw_delete("default"))

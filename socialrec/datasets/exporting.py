@@ -67,12 +67,12 @@ def _frames(dataset: Dataset, table: Table) -> Iterator[pd.DataFrame]:
     yield pd.DataFrame(columns=[*table.fields, *attributes])
     if not rows.exists():
         return
-    ids = {model: _ids(model, dataset) for model in set(table.references.values())}
+    ids = {model: _ids(model, dataset) for model in set(table.referenced_models.values())}
     for chunk in bulk.read_chunks(
         rows, [field.name for field in table.fields.values()] + ["profile"] * table.has_profile
     ):
         columns = {name: chunk[field.name].array for name, field in table.fields.items()}
-        columns |= {name: ids[model].reindex(chunk[name]).array for name, model in table.references.items()}
+        columns |= {name: ids[model].reindex(chunk[name]).array for name, model in table.referenced_models.items()}
         yield pd.DataFrame(columns | {name: [row.get(name) for row in chunk["profile"]] for name in attributes})
 
 

@@ -7,19 +7,21 @@ from functools import partial
 
 import pandas as pd
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.core.files.storage import default_storage
 
 from socialrec.datasets.choices import Choices
 from socialrec.datasets.documents import field_names
 from socialrec.datasets.files.bad_rows import BadRows
 from socialrec.datasets.files.finding import File
-from socialrec.datasets.files.planning import plan_files
+from socialrec.datasets.files.planning import Plan, plan_files
 from socialrec.datasets.files.reading import read_batches
+from socialrec.datasets.importing.batches import as_name
 from socialrec.datasets.importing.engine import Import
-from socialrec.datasets.importing.report import Report
+from socialrec.datasets.importing.report import Fault, ImportRefused, Report
 from socialrec.datasets.rating_checks import ratings_read
 from socialrec.datasets.retired_votes import retirement_warnings
-from socialrec.datasets.saved_settings import Values, changed_settings, write_settings
+from socialrec.datasets.saved_settings import Values, changed_settings, clean_settings, write_settings
 from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.attempt import Attempt
 
@@ -29,7 +31,7 @@ CHECKING_SHARE = 0.3  # of an import's time, roughly
 def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices: Choices, report: Report) -> None:
     dataset = attempt.dataset
     plans = plan_files(files, choices)
-    saved = {part: values for plan in plans for part, values in (plan.settings or {}).items()}
+    saved = {part: values for plan in plans for part, values in _settings_in(plan).items()}
     changes = changed_settings(dataset, saved)
     earlier_fields = field_names(dataset)
     bad_rows = BadRows()
@@ -52,6 +54,14 @@ def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices:
     if changes:
         report.note(f"Settings that the file changes: {', '.join(name for part in changes.values() for name in part)}.")
     report.notes += retirement_warnings(dataset, earlier_fields)
+
+
+def _settings_in(plan: Plan) -> dict[str, Values]:
+    try:
+        return clean_settings(plan.settings or {})
+    except ValidationError as error:
+        cause = as_name(f"The settings are not valid. {' '.join(error.messages)}")
+        raise ImportRefused(Fault(plan.name, cause)) from error
 
 
 @contextmanager

@@ -4,13 +4,27 @@ An import writes its new rows in chunks under the next revision number, which no
 number is raised. So rows are always read through `Model.objects.of(dataset)`.
 """
 
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, Self, TypeVar
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-ID_LENGTH = 255
-NOT_NEGATIVE = [MinValueValidator(0)]
+from socialrec.datasets.tables import TEXT_TYPES, tables
+
+_written: ContextVar[Counter[str] | None] = ContextVar("written", default=None)
+FIELD_TYPES: dict[str, Any] = {
+    "name": models.CharField,
+    "choice": models.CharField,
+    "text": models.TextField,
+    "flag": models.BooleanField,
+    "integer": models.IntegerField,
+    "number": models.FloatField,
+    "time": models.DateTimeField,
+}
 
 
 class Dataset(models.Model):
@@ -18,8 +32,8 @@ class Dataset(models.Model):
     revision = models.IntegerField(default=0, editable=False)
     changed_at = models.DateTimeField(null=True, editable=False)
     counts = models.JSONField(default=dict, editable=False, help_text="Rows per table, kept up by every write.")
-    label_edits = models.JSONField(
-        default=dict, blank=True, editable=False, help_text="Per table of labels, its writes that raised no revision."
+    versions = models.JSONField(
+        default=dict, blank=True, editable=False, help_text="Per table and per task's settings, its changes so far."
     )
     staging = models.BooleanField(default=False, editable=False, help_text="There may be unpublished rows.")
     generated = models.BooleanField(default=False, help_text="The data was generated, and describes no real people.")
@@ -48,6 +62,28 @@ class Dataset(models.Model):
         super().save(**options)
 
 
+@contextmanager
+def counting_writes() -> Iterator[Counter[str]]:
+    """By its label, each model whose rows are written through the ORM meanwhile, and by how many rows it grows."""
+    written: Counter[str] = Counter()
+    token = _written.set(written)
+    try:
+        yield written
+    finally:
+        _written.reset(token)
+
+
+def note_write(label: str, growth: int) -> None:
+    if (written := _written.get()) is not None:
+        written[label] += growth
+
+
+def _note_deletion(deleted: tuple[int, dict[str, int]]) -> tuple[int, dict[str, int]]:
+    for label, count in deleted[1].items():
+        note_write(label, -count)
+    return deleted
+
+
 RowType = TypeVar("RowType", bound="Row")
 
 
@@ -56,13 +92,54 @@ class RowQuerySet(models.QuerySet[RowType]):
         """The dataset's published rows."""
         return self.filter(dataset=dataset, revision__lte=dataset.revision)
 
+    def bulk_create(self, *args: Any, **options: Any) -> list[RowType]:
+        created = super().bulk_create(*args, **options)
+        note_write(self.model._meta.label, len(created))
+        return created
+
+    def update(self, **values: Any) -> int:
+        if updated := super().update(**values):
+            note_write(self.model._meta.label, 0)
+        return updated
+
+    def delete(self) -> tuple[int, dict[str, int]]:
+        return _note_deletion(super().delete())
+
+    # As Django marks its own: a manager must not offer it, or one slip would empty the table.
+    delete.queryset_only = True  # type: ignore[attr-defined]
+
 
 def reference(model: type[models.Model]) -> "models.ForeignKey[Any, Any]":
     """A foreign key with no constraint or index of its own: either would double the time of a large import."""
     return models.ForeignKey(model, models.CASCADE, related_name="+", db_constraint=False, db_index=False)
 
 
-def unique(*columns: str) -> models.UniqueConstraint:
+def column(kind: str, name: str, **wording: Any) -> Any:
+    """The field that stores a column of `tables`."""
+    described = tables()[kind].by_name[name]
+    if described.is_reference and described.required:
+        return reference(Person if described.type == "users" else Item)
+    if described.is_reference:
+        return models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="+", db_constraint=False)
+    options: dict[str, Any] = {
+        "blank": described.may_be_blank,
+        "null": described.may_be_blank and described.type not in TEXT_TYPES,
+    }
+    if described.default is not None:
+        options["default"] = described.default
+    if described.type == "name":
+        options["max_length"] = described.max_length
+    if described.type == "choice":
+        options["max_length"] = max(map(len, described.choices))
+        options["choices"] = [(choice, choice.title()) for choice in described.choices]
+    limits = {MinValueValidator: described.minimum, MaxValueValidator: described.maximum}
+    options["validators"] = [validator(limit) for validator, limit in limits.items() if limit is not None]
+    return FIELD_TYPES[described.type](**options | wording)
+
+
+def unique_key(kind: str) -> models.UniqueConstraint:
+    table = tables()[kind]
+    columns = [table.by_name[name].stored_as for name in table.key]
     return models.UniqueConstraint(fields=["dataset", *columns], name="%(app_label)s_%(class)s_key")
 
 
@@ -83,6 +160,21 @@ class Row(models.Model):
     class Meta:
         abstract = True
 
+    def save(self, **options: Any) -> None:
+        is_new = self._state.adding
+        super().save(**options)
+        note_write(self._meta.label, int(is_new))
+
+    def delete(self, *args: Any, **options: Any) -> tuple[int, dict[str, int]]:
+        return _note_deletion(super().delete(*args, **options))
+
+
+def references_to(model: type[Row]) -> Iterator["models.ForeignKey[Any, Any]"]:
+    """The foreign keys, in any package, that point to a person or to an item."""
+    for relation in model._meta.get_fields(include_hidden=True):
+        if isinstance(relation, models.ManyToOneRel):
+            yield relation.field
+
 
 def key_fields(model: type[Row]) -> "list[models.Field[Any, Any]]":
     """The fields of a table's unique index, beginning with `dataset`."""
@@ -91,17 +183,17 @@ def key_fields(model: type[Row]) -> "list[models.Field[Any, Any]]":
 
 
 class Person(Row):
-    key = models.CharField("id", max_length=ID_LENGTH)
-    name = models.TextField(blank=True)
-    active = models.BooleanField(default=True)
-    joined = models.DateTimeField(null=True, blank=True)
-    fans = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
-    elite_years = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
-    compliments = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
+    key = column("users", "id", verbose_name="id")
+    name = column("users", "name")
+    active = column("users", "active")
+    joined = column("users", "joined")
+    fans = column("users", "fans")
+    elite_years = column("users", "elite_years")
+    compliments = column("users", "compliments")
     profile = models.JSONField(default=dict, blank=True, help_text="Attribute to text; a bar joins several values.")
 
     class Meta:
-        constraints = [unique("key")]
+        constraints = [unique_key("users")]
         verbose_name_plural = "people"
 
     def __str__(self) -> str:
@@ -113,13 +205,13 @@ FRIENDLY = models.Q(weight__isnull=True) | models.Q(weight__gte=0)
 
 
 class Link(Row):
-    user = reference(Person)
-    friend = reference(Person)
-    weight = models.FloatField(null=True, blank=True)
+    user = column("follows", "user")
+    friend = column("follows", "friend")
+    weight = column("follows", "weight")
 
     class Meta:
         abstract = True
-        constraints = [unique("user", "friend")]
+        constraints = [unique_key("follows")]
         indexes = [index("friend")]
 
 
@@ -136,13 +228,13 @@ class Follow(Link):
 
 
 class Post(Row):
-    key = models.CharField("id", max_length=ID_LENGTH)
-    user = reference(Person)
-    text = models.TextField(blank=True)
-    time = models.DateTimeField(null=True, blank=True)
+    key = column("posts", "id", verbose_name="id")
+    user = column("posts", "user")
+    text = column("posts", "text")
+    time = column("posts", "time")
 
     class Meta:
-        constraints = [unique("key")]
+        constraints = [unique_key("posts")]
         indexes = [index("user", "time")]
 
     def __str__(self) -> str:
@@ -152,18 +244,18 @@ class Post(Row):
 class Interaction(Row):
     """With text it is a document of its own, `i:` and its key. Without, it shares its post's document, if any."""
 
-    key = models.CharField("id", max_length=ID_LENGTH)
-    user = reference(Person)
-    to_user = reference(Person)
-    type = models.CharField(max_length=ID_LENGTH)
-    text = models.TextField(blank=True)
-    post = models.CharField(max_length=ID_LENGTH, blank=True)
-    time = models.DateTimeField(null=True, blank=True)
-    count = models.IntegerField(default=1, validators=NOT_NEGATIVE)
-    weight = models.FloatField(null=True, blank=True)
+    key = column("interactions", "id", verbose_name="id")
+    user = column("interactions", "user")
+    to_user = column("interactions", "to_user")
+    type = column("interactions", "type")
+    text = column("interactions", "text")
+    post = column("interactions", "post")
+    time = column("interactions", "time")
+    count = column("interactions", "count")
+    weight = column("interactions", "weight")
 
     class Meta:
-        constraints = [unique("key")]
+        constraints = [unique_key("interactions")]
         indexes = [index("user", "to_user"), index("to_user"), WRITTEN_INDEX]
 
     def __str__(self) -> str:
@@ -171,14 +263,14 @@ class Interaction(Row):
 
 
 class Item(Row):
-    key = models.CharField("id", max_length=ID_LENGTH)
-    name = models.TextField(blank=True)
-    category = models.TextField(blank=True, help_text="A vertical bar joins several.")
-    owner = models.ForeignKey(Person, models.SET_NULL, null=True, blank=True, related_name="+", db_constraint=False)
-    hidden = models.BooleanField(default=False)
+    key = column("items", "id", verbose_name="id")
+    name = column("items", "name")
+    category = column("items", "category", help_text="A vertical bar joins several.")
+    owner = column("items", "owner")
+    hidden = column("items", "hidden")
 
     class Meta:
-        constraints = [unique("key")]
+        constraints = [unique_key("items")]
 
     def __str__(self) -> str:
         return self.name or self.key
@@ -186,50 +278,46 @@ class Item(Row):
 
 class Rating(Row):
     id = models.BigAutoField(primary_key=True)
-    user = reference(Person)
-    item = reference(Item)
-    rating = models.FloatField(null=True, blank=True, help_text="Empty for a play or a purchase.")
-    time = models.DateTimeField(null=True, blank=True)
-    helpful_votes = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
-    total_votes = models.IntegerField(null=True, blank=True, validators=NOT_NEGATIVE)
+    user = column("ratings", "user")
+    item = column("ratings", "item")
+    rating = column("ratings", "rating", help_text="Empty for a play or a purchase.")
+    time = column("ratings", "time")
+    helpful_votes = column("ratings", "helpful_votes")
+    total_votes = column("ratings", "total_votes")
 
     class Meta:
-        constraints = [unique("user", "item")]
+        constraints = [unique_key("ratings")]
         indexes = [index("item")]
 
 
 class Contact(Row):
-    class Reply(models.TextChoices):
-        POSITIVE = "positive"
-        NEGATIVE = "negative"
-
-    sender = reference(Person)
-    recipient = reference(Person)
-    reply = models.CharField(max_length=8, choices=Reply, blank=True)
-    time = models.DateTimeField(null=True, blank=True)
+    sender = column("contacts", "sender")
+    recipient = column("contacts", "recipient")
+    reply = column("contacts", "reply")
+    time = column("contacts", "time")
 
     class Meta:
-        constraints = [unique("sender", "recipient")]
+        constraints = [unique_key("contacts")]
         indexes = [index("recipient")]
 
 
 class Block(Row):
-    user = reference(Person)
-    other = reference(Person)
+    user = column("blocks", "user")
+    other = column("blocks", "other")
 
     class Meta:
-        constraints = [unique("user", "other")]
+        constraints = [unique_key("blocks")]
         indexes = [index("other")]
 
 
 class Field(Row):
     """An activity field. A dataset with none uses the paper's six."""
 
-    name = models.CharField(max_length=ID_LENGTH)
-    seeds = models.TextField(blank=True, help_text="Words typical of the field, between spaces, commas or bars.")
+    name = column("fields", "name")
+    seeds = column("fields", "seeds", help_text="Words typical of the field, between spaces, commas or bars.")
 
     class Meta:
-        constraints = [unique("name")]
+        constraints = [unique_key("fields")]
 
     def __str__(self) -> str:
         return self.name

@@ -32,7 +32,7 @@ def sole_writer(dataset: Dataset, while_waiting: Callable[[], None] | None = Non
 
 
 def _refresh(dataset: Dataset) -> None:
-    state = ["revision", "counts", "staging"]
+    state = ["revision", "counts", "versions", "staging"]
     if connection.vendor != "postgresql":
         dataset.refresh_from_db(fields=state)
         return
@@ -49,30 +49,46 @@ def set_state(dataset: Dataset, **state: object) -> None:
 
 def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
     """Publish. `growth` has an entry for each kind written: by how many rows it grew, or shrank."""
-    counts, _ = _tallies_for_update(dataset)
+    counts, versions = _tallies_for_update(dataset)
     counts.update(growth)
+    written = set(growth) & set(tables())
+    versions.update(written)
     for kind, table in tables().items():
         if table.is_label and kind in growth:  # a vote cast during the import may have taken a row's place
             counts[kind] = table.model.objects.filter(dataset=dataset).count()
     with fenced(dataset):
-        set_state(dataset, revision=dataset.revision + 1, counts=dict(counts), changed_at=timezone.now(), staging=False)
-    dataset_changed.send(Dataset, dataset=dataset, kinds=set(growth) & set(tables()))
+        set_state(
+            dataset,
+            revision=dataset.revision + 1,
+            counts=dict(counts),
+            versions=dict(versions),
+            changed_at=timezone.now(),
+            staging=False,
+        )
+    dataset_changed.send(Dataset, dataset=dataset, kinds=written)
 
 
 def note_rows(dataset: Dataset, kind: str, added: int) -> None:
     """Count labels that were written without the lock, so that labeling goes on during an import."""
     with transaction.atomic(savepoint=False):
-        counts, edits = _tallies_for_update(dataset)
+        counts, versions = _tallies_for_update(dataset)
         counts[kind] += added
-        edits[kind] += 1
-        set_state(dataset, counts=dict(counts), label_edits=dict(edits), changed_at=timezone.now())
+        versions[kind] += 1
+        set_state(dataset, counts=dict(counts), versions=dict(versions), changed_at=timezone.now())
+
+
+def raise_versions(dataset: Dataset, names: list[str]) -> None:
+    """For what has a version but is no table, and so needs no lock. The caller holds a transaction."""
+    _, versions = _tallies_for_update(dataset)
+    versions.update(names)
+    set_state(dataset, versions=dict(versions))
 
 
 def _tallies_for_update(dataset: Dataset) -> tuple[Counter[str], Counter[str]]:
-    counts, edits = (
-        Dataset.objects.select_for_update(no_key=True).values_list("counts", "label_edits").get(pk=dataset.pk)
+    counts, versions = (
+        Dataset.objects.select_for_update(no_key=True).values_list("counts", "versions").get(pk=dataset.pk)
     )
-    return Counter(dict.fromkeys([*tables(), "documents"], 0) | counts), Counter(edits)
+    return Counter(dict.fromkeys([*tables(), "documents"], 0) | counts), Counter(versions)
 
 
 def sweep(dataset: Dataset) -> None:

@@ -19,7 +19,9 @@ def matching(dataset: Dataset, table: Table, values: Mapping[str, Any]) -> Query
     for name, value in values.items():
         if name in table.references:
             # Found first, so that the index of the large table is used.
-            value = table.references[name].objects.of(dataset).filter(key=value).values_list("pk", flat=True).first()
+            value = (
+                table.referenced_models[name].objects.of(dataset).filter(key=value).values_list("pk", flat=True).first()
+            )
             if value is None:
                 return table.model.objects.none()
         wanted[table.fields[name].name] = value
@@ -45,7 +47,7 @@ def after(table: Table, key: Sequence[Any]) -> Q:
 
 def as_records(table: Table, rows: Sequence[Any]) -> list[dict[str, Any]]:
     records = [{name: getattr(row, field.attname) for name, field in table.fields.items()} for row in rows]
-    for name, model in table.references.items():
+    for name, model in table.referenced_models.items():
         ids = dict(model.objects.filter(pk__in={record[name] for record in records}).values_list("pk", "key"))
         for record in records:
             record[name] = ids.get(record[name])

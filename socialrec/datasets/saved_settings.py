@@ -14,7 +14,6 @@ from django.utils.module_loading import import_string
 from socialrec.datasets.models import Dataset
 
 FILE_NAME = "settings.json"
-MARK = "socialrec_settings"  # the key that tells our file from another program's; its value is the format's version
 Values = dict[str, Any]
 
 
@@ -65,6 +64,8 @@ def parts() -> dict[str, SettingsPart]:
 
 
 def settings_json(dataset: Dataset) -> str:
+    from socialrec.datasets.files.settings_file import MARK  # brings pandas
+
     saved = {MARK: 1} | {name: part.read(dataset) for name, part in parts().items()}
     return json.dumps(saved, cls=DjangoJSONEncoder, ensure_ascii=False, indent=2) + "\n"
 
@@ -73,12 +74,8 @@ def clean_settings(saved: Values) -> dict[str, Values]:
     """Raises ValidationError."""
     cleaned = {}
     for name, values in saved.items():
-        if name == MARK:
-            continue
         if name not in parts():
             raise ValidationError(f"There are no settings called {name}.")
-        if not isinstance(values, dict):
-            raise ValidationError(f"{name} must be an object.")
         cleaned[name] = parts()[name].clean(values)
     return cleaned
 

@@ -1,53 +1,111 @@
-"""One description per table. Import, export, the API and the pages all work from these."""
+"""One description per table. Its model, its files, its frame and its API are all made from this. It needs no Django."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import cache, cached_property
-from typing import Any
+from pkgutil import resolve_name
+from typing import Any, Literal
 
-from django.conf import settings
-from django.db.models import Field as ModelField
-from django.utils.module_loading import import_string
+ID_LENGTH = 255
+INTERACTION_PREFIX = "i:"  # before an interaction's id, in the id of its document
+REGIONS = ["positive", "boundary", "negative"]
+LOWEST_SCORE, HIGHEST_SCORE = 1, 10
 
-from socialrec.datasets import models
+# "users" and "items" hold ids of that table. A "name" is short text, and "text" is of any length.
+Type = Literal["users", "items", "name", "text", "choice", "flag", "integer", "number", "time"]
+TEXT_TYPES = ("name", "text", "choice")
 
 
 @dataclass(frozen=True)
 class Column:
-    """A column of a file. Its type, default, choices and range are those of the model's field."""
-
     name: str
-    required: bool = False
+    type: Type = "name"
+    _: KW_ONLY
+    required: bool = False  # a file must have the column
+    blank: bool | None = None  # whether a cell may be empty: by default, unless it is required or has a default
     aliases: str = ""  # other headers that mean the same, between spaces
+    default: bool | int | None = None
+    choices: tuple[str, ...] = ()
+    minimum: int | None = None
+    maximum: int | None = None
+    max_length: int = ID_LENGTH  # of a name or an id
 
     @property
     def stored_as(self) -> str:
+        """The model's own `id` is its primary key."""
         return "key" if self.name == "id" else self.name
+
+    @property
+    def is_reference(self) -> bool:
+        return self.type in ("users", "items")
+
+    @property
+    def may_be_blank(self) -> bool:
+        return self.blank if self.blank is not None else not self.required and self.default is None
+
+    @property
+    def when_absent(self) -> Any:
+        return "" if self.type in TEXT_TYPES else self.default
 
 
 @dataclass(frozen=True)
 class Table:
     kind: str
-    model: type[models.Row]
+    model_path: str
     columns: tuple[Column, ...]
+    key: list[str]  # the columns that identify a row
     about: str
     aliases: str = ""  # other file names that mean the same, between spaces
     is_private: bool = False  # only managers read it
     is_label: bool = False  # people's own work, which is private too, and which `--replace` never removes
 
-    @cached_property
-    def fields(self) -> dict[str, "ModelField[Any, Any]"]:
-        """The model's field for each column's name."""
-        by_name = {field.name: field for field in self.model._meta.concrete_fields}
-        return {column.name: by_name[column.stored_as] for column in self.columns}
+    def __hash__(self) -> int:
+        return hash(self.kind)
 
     @cached_property
-    def key(self) -> list[str]:
-        """The columns that identify a row."""
-        return [name for name, field in self.fields.items() if field in models.key_fields(self.model)]
+    def by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @cached_property
+    def required(self) -> list[str]:
+        return [column.name for column in self.columns if column.required]
+
+    @cached_property
+    def references(self) -> dict[str, str]:
+        """The columns that name a person or an item, each with the kind of that table."""
+        return {column.name: column.type for column in self.columns if column.is_reference}
+
+    @cached_property
+    def ids(self) -> list[str]:
+        """The columns that hold ids."""
+        return [name for name in self.by_name if name in [*self.key, *self.references, "post"]]
+
+    @property
+    def has_profile(self) -> bool:
+        """Whether further columns are kept, as profile attributes."""
+        return self.kind == "users"
+
+    @property
+    def links_people(self) -> bool:
+        return [self.references.get(name) for name in self.key] == ["users", "users"]
+
+    # The rest is the table as the database holds it, and needs Django to be set up.
+
+    @cached_property
+    def model(self) -> Any:
+        return resolve_name(self.model_path)
+
+    @cached_property
+    def fields(self) -> dict[str, Any]:
+        """The model's field for each column's name."""
+        return {column.name: self.model._meta.get_field(column.stored_as) for column in self.columns}
+
+    @cached_property
+    def referenced_models(self) -> dict[str, Any]:
+        return {name: tables()[kind].model for name, kind in self.references.items()}
 
     @cached_property
     def stored_key(self) -> list[str]:
-        """The key as the database holds it, with primary keys for people and items."""
+        """The key with primary keys for people and items."""
         return [self.fields[name].attname for name in self.key]
 
     @cached_property
@@ -55,151 +113,202 @@ class Table:
         """The key as a file holds it, for a queryset."""
         return [f"{name}__key" if name in self.references else self.fields[name].name for name in self.key]
 
-    @cached_property
-    def required(self) -> list[str]:
-        return [column.name for column in self.columns if column.required]
-
-    @cached_property
-    def references(self) -> dict[str, type[models.Person | models.Item]]:
-        """The columns that name a person or an item, each with its model."""
-        return {name: field.related_model for name, field in self.fields.items() if field.is_relation}  # type: ignore[misc]
-
-    @cached_property
-    def ids(self) -> list[str]:
-        """The columns that hold ids."""
-        return [name for name in self.fields if name in [*self.key, *self.references, "post"]]
-
-    @property
-    def has_profile(self) -> bool:
-        """Whether further columns are kept, as profile attributes."""
-        return self.model is models.Person
-
-    @property
-    def links_people(self) -> bool:
-        return [self.references.get(name) for name in self.key] == [models.Person, models.Person]
-
 
 SOURCE = "from from_user from_id from_node_id source source_id src"
 TARGET = "to to_user to_user_id to_id to_node_id target target_id dst"
 PERSON = "user_id uid person person_id member member_id customer customer_id"
 ITEM = "item_id product product_id movie movie_id business_id book_id artist_id"
 
-USER = Column("user", True, f"{PERSON} reviewer reviewer_id author author_id")
+USER = Column("user", "users", required=True, aliases=f"{PERSON} reviewer reviewer_id author author_id")
 TIME = Column(
+    "time",
     "time",
     aliases="timestamp date datetime created created_at creation_date create_time unix_time when rated_at date_rated",
 )
-WEIGHT = Column("weight", aliases="strength trust trust_value")
+WEIGHT = Column("weight", "number", aliases="strength trust trust_value")
 TEXT_ALIASES = "content body message comment"
 LINK = (
-    Column("user", True, f"{PERSON} {SOURCE} user1 id1 node1 user_a follower follower_id truster trustor"),
     Column(
-        "friend", True, f"friend_id {TARGET} user2 id2 node2 user_b followee followee_id followed following_id trustee"
+        "user",
+        "users",
+        required=True,
+        aliases=f"{PERSON} {SOURCE} user1 id1 node1 user_a follower follower_id truster trustor",
+    ),
+    Column(
+        "friend",
+        "users",
+        required=True,
+        aliases=f"friend_id {TARGET} user2 id2 node2 user_b followee followee_id followed following_id trustee",
     ),
     WEIGHT,
 )
 
+OURS = "socialrec.datasets.models:"
+
 # People and items come first: the other tables refer to them.
-OWN_TABLES = (
+TABLES = (
     Table(
         "users",
-        models.Person,
+        f"{OURS}Person",
         (
-            Column("id", True, f"user {PERSON}"),
-            Column("name", aliases="user_name display_name full_name nickname"),
-            Column("active", aliases="is_active"),
-            Column("joined", aliases="joined_at join_date date_joined created_at"),
-            Column("fans"),
-            Column("elite_years"),
-            Column("compliments"),
+            Column("id", required=True, aliases=f"user {PERSON}"),
+            Column("name", "text", aliases="user_name display_name full_name nickname"),
+            Column("active", "flag", default=True, aliases="is_active"),
+            Column("joined", "time", aliases="joined_at join_date date_joined created_at"),
+            Column("fans", "integer", minimum=0),
+            Column("elite_years", "integer", minimum=0),
+            Column("compliments", "integer", minimum=0),
         ),
+        ["id"],
         "People. Any further column is a profile attribute.",
         "people persons members profiles",
     ),
     Table(
         "items",
-        models.Item,
+        f"{OURS}Item",
         (
-            Column("id", True, f"item {ITEM}"),
-            Column("name", aliases="title"),
-            Column("category", aliases="categories genre genres"),
-            Column("owner", aliases="owner_id"),
-            Column("hidden", aliases="is_hidden"),
+            Column("id", required=True, aliases=f"item {ITEM}"),
+            Column("name", "text", aliases="title"),
+            Column("category", "text", aliases="categories genre genres"),
+            Column("owner", "users", aliases="owner_id"),
+            Column("hidden", "flag", default=False, aliases="is_hidden"),
         ),
+        ["id"],
         "The things that people rate, play or buy.",
         "products movies books artists",
     ),
     Table(
-        "friendships", models.Friendship, LINK, "Mutual links, whether listed once or twice.", "friends user_friends"
+        "friendships",
+        f"{OURS}Friendship",
+        LINK,
+        ["user", "friend"],
+        "Mutual links, whether listed once or twice.",
+        "friends user_friends",
     ),
-    Table("follows", models.Follow, LINK, "One-way links: follow or trust.", "trust followers following"),
+    Table(
+        "follows",
+        f"{OURS}Follow",
+        LINK,
+        ["user", "friend"],
+        "One-way links: follow or trust.",
+        "trust followers following",
+    ),
     Table(
         "posts",
-        models.Post,
-        (Column("id", True, "post_id post"), USER, Column("text", True, TEXT_ALIASES), TIME),
+        f"{OURS}Post",
+        (
+            Column("id", required=True, aliases="post_id post"),
+            USER,
+            Column("text", "text", required=True, blank=True, aliases=TEXT_ALIASES),
+            TIME,
+        ),
+        ["id"],
         "What people wrote.",
     ),
     Table(
         "interactions",
-        models.Interaction,
+        f"{OURS}Interaction",
         (
-            Column("user", True, f"{PERSON} {SOURCE} author author_id sender"),
-            Column("to_user", True, f"{TARGET} recipient receiver"),
-            Column("type", True, "kind action"),
-            Column("id", aliases="interaction_id"),
-            Column("text", aliases=TEXT_ALIASES),
+            Column("user", "users", required=True, aliases=f"{PERSON} {SOURCE} author author_id sender"),
+            Column("to_user", "users", required=True, aliases=f"{TARGET} recipient receiver"),
+            Column("type", required=True, aliases="kind action"),
+            Column("id", blank=False, aliases="interaction_id"),
+            Column("text", "text", aliases=TEXT_ALIASES),
             Column("post", aliases="post_id"),
             TIME,
-            Column("count"),
+            Column("count", "integer", default=1, minimum=0),
             WEIGHT,
         ),
+        ["id"],
         "Likes, comments, messages and the like, from one person to another.",
     ),
     Table(
         "ratings",
-        models.Rating,
+        f"{OURS}Rating",
         (
             USER,
-            Column("item", True, ITEM),
+            Column("item", "items", required=True, aliases=ITEM),
             Column(
-                "rating", aliases="stars score rating_value my_rating your_rating user_rating liked is_liked thumbs"
+                "rating",
+                "number",
+                aliases="stars score rating_value my_rating your_rating user_rating liked is_liked thumbs",
             ),
             TIME,
-            Column("helpful_votes", aliases="helpful"),
-            Column("total_votes"),
+            Column("helpful_votes", "integer", minimum=0, aliases="helpful"),
+            Column("total_votes", "integer", minimum=0),
         ),
+        ["user", "item"],
         "Ratings of items, or plays and purchases with no rating.",
         "reviews purchases plays user_artists",
     ),
     Table(
         "contacts",
-        models.Contact,
+        f"{OURS}Contact",
         (
-            Column("sender", True, f"sender_id {SOURCE}"),
-            Column("recipient", True, f"recipient_id receiver receiver_id {TARGET}"),
-            Column("reply", aliases="replied response answer"),
+            Column("sender", "users", required=True, aliases=f"sender_id {SOURCE}"),
+            Column("recipient", "users", required=True, aliases=f"recipient_id receiver receiver_id {TARGET}"),
+            Column("reply", "choice", choices=("positive", "negative"), aliases="replied response answer"),
             TIME,
         ),
+        ["sender", "recipient"],
         "Who approached whom, and the reply.",
         is_private=True,
     ),
     Table(
         "blocks",
-        models.Block,
-        (Column("user", True, f"{PERSON} blocker"), Column("other", True, "other_id blocked")),
+        f"{OURS}Block",
+        (
+            Column("user", "users", required=True, aliases=f"{PERSON} blocker"),
+            Column("other", "users", required=True, aliases="other_id blocked"),
+        ),
+        ["user", "other"],
         "People who must not be shown to each other.",
         is_private=True,
     ),
     Table(
         "fields",
-        models.Field,
-        (Column("name", True, "field"), Column("seeds", aliases="seed_words keywords")),
+        f"{OURS}Field",
+        (Column("name", required=True, aliases="field"), Column("seeds", "text", aliases="seed_words keywords")),
+        ["name"],
         "Activity fields and their seed words.",
+    ),
+    Table(
+        "field_votes",
+        "labeling.models:FieldVote",
+        (
+            Column(
+                "document",
+                required=True,
+                max_length=len(INTERACTION_PREFIX) + ID_LENGTH,
+                aliases="document_id post post_id",
+            ),
+            Column("voter", required=True, aliases="voter_id annotator labeler"),
+            Column("field", required=True),
+            Column("region", "choice", required=True, choices=tuple(REGIONS), aliases="vote"),
+            Column("overrides", "flag", default=False),
+            Column("text_digest", max_length=32),
+        ),
+        ["document", "voter", "field"],
+        "Votes on whether a document belongs to a field.",
+        "votes",
+        is_label=True,
+    ),
+    Table(
+        "tie_scores",
+        "labeling.models:TieScore",
+        (
+            Column("user", "users", required=True, aliases=PERSON),
+            Column("friend", "users", required=True, aliases="friend_id"),
+            Column("score", "integer", required=True, minimum=LOWEST_SCORE, maximum=HIGHEST_SCORE, aliases="closeness"),
+        ),
+        ["user", "friend"],
+        "How close people say that they are to others, from 1 to 10.",
+        is_label=True,
     ),
 )
 
 
 @cache
 def tables() -> dict[str, Table]:
-    """Every table by kind, with those that later packages name in `settings.EXTRA_TABLES`."""
-    return {table.kind: table for table in (*OWN_TABLES, *map(import_string, settings.EXTRA_TABLES))}
+    """Every table by kind."""
+    return {table.kind: table for table in TABLES}

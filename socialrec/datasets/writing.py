@@ -1,17 +1,14 @@
 """The two ways to change a dataset from code: frames in bulk, and small edits through the ORM."""
 
-import re
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from django.db import connection, transaction
-from django.db.models import Max
+from django.db import transaction
 
 from socialrec.datasets.documents import count_written
 from socialrec.datasets.importing.report import Report
-from socialrec.datasets.models import Dataset
+from socialrec.datasets.models import Dataset, counting_writes
 from socialrec.datasets.revisions import raise_revision, sole_writer
 from socialrec.datasets.tables import tables
 
@@ -35,45 +32,18 @@ def changing(dataset: Dataset) -> Iterator[None]:
     Raises `DatasetBusy` if an import holds the dataset.
     """
     with sole_writer(dataset), transaction.atomic():
-        tally = _Tally(dataset)
-        with connection.execute_wrapper(tally):
+        with counting_writes() as written:
             yield
-        if growth := tally.growth():
+        if written:
             dataset.refresh_from_db(fields=["revision", "counts"])  # a nested change may have raised them
-            raise_revision(dataset, growth)
+            raise_revision(dataset, _growth(dataset, written))
 
 
-class _Tally:
-    """Watches the statements of a change, because counting a large table afresh would take seconds."""
-
-    WRITE = re.compile(r'(INSERT|UPDATE|DELETE)[A-Z ]* "(\w+)"')
-
-    def __init__(self, dataset: Dataset) -> None:
-        self.dataset = dataset
-        self.counts_before = Counter(dataset.counts)
-        self.tables = {table.model._meta.db_table: table for table in tables().values()}
-        self.changes: Counter[str] = Counter()
-
-    def __call__(self, execute: Callable[..., Any], sql: str, params: Any, many: bool, context: dict[str, Any]) -> Any:
-        found = self.WRITE.match(sql)
-        if not found or found[2] not in self.tables:
-            return execute(sql, params, many, context)
-        table = self.tables[found[2]]
-        if found[1] == "INSERT":
-            last = table.model.objects.aggregate(last=Max("pk", default=0))["last"]
-            result = execute(sql, params, many, context)
-            owners = table.model.objects.filter(pk__gt=last).values_list("dataset", flat=True)
-            self.changes[table.kind] += list(owners).count(self.dataset.pk)
-        else:
-            result = execute(sql, params, many, context)
-            self.changes[table.kind] -= context["cursor"].rowcount if found[1] == "DELETE" else 0
-        return result
-
-    def growth(self) -> dict[str, int]:
-        """What the counts still lack, given that a nested change has entered its own."""
-        counts = Counter(self.dataset.counts)
-        growth = {kind: self.counts_before[kind] + change - counts[kind] for kind, change in self.changes.items()}
-        if growth.keys() & {"posts", "interactions"}:
-            posts = counts["posts"] + growth.get("posts", 0)
-            growth["documents"] = posts + count_written(self.dataset) - counts["documents"]
-        return growth
+def _growth(dataset: Dataset, written: Mapping[str, int]) -> dict[str, int]:
+    growth = {
+        kind: written[table.model._meta.label] for kind, table in tables().items() if table.model._meta.label in written
+    }
+    if growth.keys() & {"posts", "interactions"}:
+        documents = dataset.counts.get("posts", 0) + growth.get("posts", 0) + count_written(dataset)
+        growth["documents"] = documents - dataset.counts.get("documents", 0)
+    return growth

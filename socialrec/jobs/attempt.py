@@ -81,12 +81,6 @@ class Attempt:
         yield
         self.save(broken_off=self.job.broken_off)
 
-    def run_parts(self, task: str, params: list[dict[str, Any]]) -> list[dict[str, Any]]:
-        """Run a child job for each set of parameters, here and on any free worker. Returns their results in order."""
-        from socialrec.jobs.waiting import run_parts
-
-        return run_parts(self, task, params)
-
     def save(self, **changes: Any) -> None:
         """Store the progress, the log and these changes, and renew the lease. Raises `JobLost` if it is too late."""
         _doubt_connection()

@@ -77,6 +77,7 @@ def _sigterm_interrupts() -> Iterator[None]:
 
 
 def run_parts(attempt: Attempt, task: str, params: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Run a child job for each set of parameters, here and on any free worker. Returns their results in order."""
     parent, doing = attempt.job, attempt.job.message or "Working on parts"
     with attempt.writing():
         cancel_parts(parent)  # Those of an earlier attempt.

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from scoring.methods.registry import TASKS
-from scoring.runs import update_params
+from scoring.task_settings import update_params
 from socialrec.datasets.models import Dataset
 from tests.access.addresses import addresses
 from tests.access.test_walk import visit

@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest_django.asserts import assertContains
 
-from scoring.runs import params_of
+from scoring.task_settings import params_of
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here

@@ -10,13 +10,13 @@ from socialrec.datasets.importing.report import ImportRefused
 from socialrec.datasets.importing.values import parse_column
 from socialrec.datasets.tables import tables
 
-FIELDS = tables()["ratings"].fields | tables()["contacts"].fields | tables()["users"].fields
+COLUMNS = tables()["ratings"].by_name | tables()["contacts"].by_name | tables()["users"].by_name
 
 
 def parse(column, *cells, **conventions):
     """The values, with None for a cell that is refused."""
     text = pd.Series(cells, dtype="str", name=column)
-    values, checks = parse_column(text, FIELDS[column], Origin("file", **conventions))
+    values, checks = parse_column(text, COLUMNS[column], Origin("file", **conventions))
     return [None if any(bad.iloc[n] for bad, _ in checks) else value for n, value in enumerate(values)]
 
 

@@ -14,7 +14,7 @@ from scoring.methods.catalogue import MethodEntry, Task
 from scoring.methods.community import TIMED, Community
 from scoring.methods.evaluation import items, matches
 from scoring.methods.evaluation.bench import evaluate
-from scoring.methods.evaluation.splits import pair_keys
+from scoring.methods.evaluation.splits import cutting_time, pair_keys
 from scoring.methods.fields.three_way import ThreeWay
 from scoring.methods.lists import Lists
 from scoring.methods.registry import TASKS
@@ -84,8 +84,8 @@ def skills(task, data, monkeypatch, cache, leak=False):
         patch.setattr(
             Task, "implementation", lambda own, name: Fitting if name == "parrot" else real(tasks[own.name], name)
         )
-        patch.setitem(TASKS, task, replace(TASKS[task], entries=(*(() if leak else TASKS[task].entries), entry)))
-        tables = evaluate(task, data, {}, Context(threads=1, cache=cache)).tables
+        patch.setitem(TASKS, task, replace(TASKS[task], built_in=(*(() if leak else TASKS[task].built_in), entry)))
+        tables = evaluate(task, data, {}, Context(threads=1, cache=cache))[0].tables
     table = next(table for table in tables if table.name in ("regions", "order", "ratings", "replies"))
     return {estimate.method: estimate for estimate in table.estimates if estimate.measure == SKILL[task]}
 
@@ -108,7 +108,7 @@ def test_with_shuffled_labels_no_method_beats_chance(community, monkeypatch, tmp
 
 
 def test_nothing_after_the_cut_reaches_the_tie_weights(community):
-    training, held, _ = items.split(community, np.random.default_rng(0))
+    training, held, _ = items.split(community, cutting_time(community.ratings["time"]), np.random.default_rng(0))
     ratings = community.ratings
     first = ratings.loc[held & ratings["user"].isin(training.ratings["user"]), "time"].min()
     assert training.interactions["time"].max() < first < community.interactions["time"].max()
@@ -140,9 +140,9 @@ def test_a_held_out_pair_takes_its_messages_and_blocks_along(community):
     ],
 )
 def test_what_calibration_found_on_all_the_labels_changes_no_figure(community, tmp_path, task, one, other):
-    first, second = (evaluate(task, community, {task: params}, Context(cache=tmp_path)) for params in (one, other))
+    first, second = (evaluate(task, community, {task: params}, Context(cache=tmp_path))[0] for params in (one, other))
     assert first == second
-    assert first.notes == ["Calibration was redone in each turn, without the held-out labels."]
+    assert first.notes == ["Calibration was redone in each fold, without the held-out labels."]
 
 
 def test_ties_are_compared_even_if_the_fields_cannot_be_fitted(community, monkeypatch, tmp_path):
@@ -151,6 +151,6 @@ def test_ties_are_compared_even_if_the_fields_cannot_be_fitted(community, monkey
 
     for method in TASKS["fields"].methods:
         monkeypatch.setattr(TASKS["fields"].implementation(method), "fit", refuse)
-    result = evaluate("ties", community, {}, Context(cache=tmp_path))
+    result, _ = evaluate("ties", community, {}, Context(cache=tmp_path))
     assert {estimate.method for estimate in result.tables[0].estimates} == set(TASKS["ties"].methods)
     assert result.notes == [f"{TASKS['fields'].title} could not be used. The model is broken."]

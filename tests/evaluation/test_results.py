@@ -14,7 +14,7 @@ from socialrec.datasets.generated import generate
 
 def result_of(task, settings=None, **tables):
     data = Community.from_tables(**{kind: pd.DataFrame(table) for kind, table in tables.items()})
-    return evaluate(task, data, settings or {}, Context(threads=1))
+    return evaluate(task, data, settings or {}, Context(threads=1))[0]
 
 
 def figures(result, name, measure):

@@ -8,7 +8,8 @@ from pytest_django.asserts import assertContains, assertNotContains
 
 from scoring.evaluation.records import latest, start_evaluation
 from scoring.models import Run
-from scoring.runs import current_run, update_params
+from scoring.runs.current import current_run
+from scoring.task_settings import update_params
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 from tests.browser import NARROW, assert_accessible
@@ -49,7 +50,7 @@ def test_the_command_prints_the_verdict_or_every_figure(club, capsys):
 
 def test_a_manager_makes_the_winner_the_default(club, score, signed_in, manager, reader):
     score(club, "ties")
-    found = {"verdict": "Count wins.", "winner": "count", "tables": [], "revision": club.revision - 1}
+    found = {"verdict": "Count wins.", "winner": "count", "tables": [], "versions": {"users": -1}}
     start_evaluation(club, manager, "ties")
     Job.objects.unfinished().update(status="succeeded", result={"ties": found}, finished_at=club.changed_at)
     assertNotContains(signed_in(reader).get(PAGE), "Make Count the default")

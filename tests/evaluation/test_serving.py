@@ -3,11 +3,12 @@ import pandas as pd
 import pytest
 
 from recommendations.results import results
-from scoring.loading import load
 from scoring.methods.evaluation.items import served
-from scoring.methods.evaluation.lists import TOP
 from scoring.methods.items import TASK
-from scoring.runs import fitted
+from scoring.runs.current import fitted
+from scoring.runs.load import load
+
+TOP = 10
 
 
 @pytest.mark.parametrize("method", TASK.methods)
@@ -16,7 +17,6 @@ def test_evaluation_measures_the_lists_that_people_are_served(make_dataset, gene
     dataset = make_dataset(**tables, ratings=generated_tables["ratings"][::9])
     run, data = score(dataset, "items", method), load(dataset, TASK.tables).data
     one, users = fitted(run).method, np.arange(data.n_users)
-    own = one.rank(users, TOP)
-    measured = served(one, data, pd.DataFrame({"user": own.user, "candidate": own.candidate}), users)
+    measured = served(one, data, one.rank(users, TOP), users, TOP)
     shown = pd.concat(results(dataset, run, TOP))
-    assert data.items["id"].iloc[measured["candidate"]].tolist() == shown["candidate"].tolist()
+    assert data.items["id"].iloc[measured.candidate].tolist() == shown["candidate"].tolist()

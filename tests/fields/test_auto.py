@@ -6,10 +6,10 @@ from scipy import sparse
 from scoring.methods.base import Context
 from scoring.methods.fields import vectors
 from scoring.methods.fields.auto import Auto
-from scoring.methods.fields.bert import Bert
-from scoring.methods.fields.evidence import company
+from scoring.methods.fields.evidence import co_occurrence
 from scoring.methods.fields.expansion import expand
 from scoring.methods.fields.space import Space
+from scoring.methods.models.text.bert import Bert
 from tests.fields.models import TOPICS, community, positive_fields, topical_texts
 
 TEXTS = topical_texts(12)
@@ -45,7 +45,7 @@ def test_a_corpus_of_one_topic_or_none_is_not_graded_on_a_curve(texts, model):
 
 def test_a_word_takes_on_the_topics_of_its_other_documents():
     uses = sparse.csr_array(np.array([[1, 0], [1, 0], [0, 1], [0, 0]], np.float32))
-    gained = company(uses, np.array([[1, 0], [0, 0], [0, 1], [0, 0]], np.float32))
+    gained = co_occurrence(uses, np.array([[1, 0], [0, 0], [0, 1], [0, 0]], np.float32))
     assert gained[1, 0] > 0 > gained[1, 1]
     np.testing.assert_allclose(gained[[0, 2, 3]], 0, atol=1e-6)  # no document vouches for itself
 

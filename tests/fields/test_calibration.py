@@ -4,7 +4,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.models import Campaign
-from scoring.runs import params_of, update_params
+from scoring.task_settings import params_of, update_params
 from socialrec.jobs.models import Job
 from socialrec.jobs.queue import create
 from socialrec.jobs.waiting import run_here

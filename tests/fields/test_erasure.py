@@ -2,8 +2,8 @@
 
 import pytest
 
-from scoring.methods.fields.cache import fingerprint
-from scoring.pruning import prune
+from scoring.methods.models.text.cache import fingerprint
+from scoring.runs.prune import prune
 from socialrec.datasets.erasing import erase_person
 from socialrec.datasets.models import Person
 from tests.fields.models import posts

@@ -3,7 +3,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from labeling.consensus import label_frame
-from scoring.runs import SCORE_TASK, update_params
+from scoring.runs.current import SCORE_TASK
+from scoring.task_settings import update_params
 from socialrec.datasets.documents import DEFAULT_FIELDS, field_names
 from socialrec.datasets.models import Field, Post
 from socialrec.datasets.writing import changing

@@ -12,13 +12,13 @@ from huggingface_hub import constants
 from safetensors.numpy import load_file
 from scipy.special import erf, softmax
 
+from scoring.methods.arithmetic import unit
 from scoring.methods.base import CannotFit, Context
-from scoring.methods.fields import pretrained
-from scoring.methods.fields.bert import Bert
-from scoring.methods.fields.cache import encoded_once
-from scoring.methods.fields.geometry import unit
 from scoring.methods.fields.three_way import ThreeWay, Thresholds
 from scoring.methods.fields.topics import BUILT_IN_WORDS
+from scoring.methods.models.text import pretrained
+from scoring.methods.models.text.bert import Bert
+from scoring.methods.models.text.cache import encoded_once
 from tests.commands import run
 from tests.fields.models import HEADS, LAYERS, WIDTH, community, positive_fields, with_modules
 

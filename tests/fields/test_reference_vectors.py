@@ -11,7 +11,7 @@ from huggingface_hub import constants, try_to_load_from_cache
 from safetensors.numpy import load_file, save_file
 
 from scoring.methods.base import CannotFit, Context
-from scoring.methods.fields.pretrained import open_pretrained
+from scoring.methods.models.text.pretrained import open_pretrained
 from tests.fields.models import with_modules
 
 TINY_TEXT = "football referee hotel"

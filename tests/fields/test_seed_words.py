@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scoring.methods.base import Context
 from scoring.methods.fields import TASK
 from scoring.methods.fields.topics import Topics
-from scoring.methods.fields.words import words
+from scoring.methods.models.text.words import words
 from socialrec.datasets.models import Field
 from tests.fields.models import community, positive_fields, posts
 

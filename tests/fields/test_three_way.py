@@ -7,10 +7,10 @@ from pydantic import ValidationError
 
 from scoring.methods.base import Context
 from scoring.methods.fields import corpus, vectors, word2vec
-from scoring.methods.fields.cache import KEPT_OF_A_KIND, cached
 from scoring.methods.fields.placement import regions_of
-from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.three_way import ThreeWay, Thresholds, normalise
+from scoring.methods.models.text.cache import KEPT_OF_A_KIND, cached
+from scoring.methods.models.text.pretrained import Encoder
 from tests.fields.models import community, positive_fields, topical_texts
 
 TEXTS = ["sushi and noodles", "饺子", "goalkeeper 排球", "sushi goalkeeper", "senate ballot", "!!! the"]

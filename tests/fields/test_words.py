@@ -8,7 +8,7 @@ from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus, post_terms
 from scoring.methods.fields.topics import Topics
-from scoring.methods.fields.words import STOP_WORDS, words
+from scoring.methods.models.text.words import STOP_WORDS, words
 from tests.fields.models import community
 
 

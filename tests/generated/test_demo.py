@@ -3,7 +3,7 @@ from django.contrib.auth.models import User
 from django.core.management import CommandError, call_command
 
 from scoring.methods.registry import TASKS
-from scoring.runs import current_run
+from scoring.runs.current import current_run
 from socialrec.datasets.models import Dataset
 from socialrec.jobs.models import Job
 

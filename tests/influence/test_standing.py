@@ -4,7 +4,7 @@ import pytest
 
 from scoring.methods.influence.standing import ALL, ByActivity, ByFriends, ByInfluence
 from scoring.methods.influence.weights import Weights
-from scoring.methods.items.charts import InfluenceWeighted
+from scoring.methods.items.popularity import InfluenceWeighted
 from tests.items.tables import fit, links, listed, predicted, ratings
 
 JOINED = pd.Timestamp("2020-01-01")

@@ -11,7 +11,7 @@ from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.items.auto.method import Auto
 from scoring.methods.items.auto.timeline import Timeline
-from scoring.methods.items.charts import Popularity
+from scoring.methods.items.popularity import Popularity
 from scoring.methods.items.srui import Srui
 from scoring.methods.items.user_cf import UserCf
 from scoring.methods.metrics import list_quality, rmse
@@ -165,10 +165,10 @@ def test_each_rating_keeps_its_own_weight_under_any_times(seed, days, undated, a
     day = np.where(random.random(len(table)) < at_the_end, days, random.integers(days, size=len(table)))
     times = pd.Series(pd.to_datetime(day, unit="D")).mask(random.random(len(table)) < undated)
     data, auto = fit(Auto, ratings=table.assign(time=times))
-    signals = auto.ranking.signals
-    says = Timeline.of(data.ratings).trends(auto.feedback, np.ones(len(table), bool)).says
-    expected = auto.feedback.matrix(says)[rows_of(signals.has), signals.order[signals.has.indices]]
-    assert signals.says.tolist() == expected.tolist()
+    model = auto.reranker.first_stage
+    weights = Timeline.of(data.ratings).trends(auto.feedback, np.ones(len(table), bool)).recency_weights
+    expected = auto.feedback.matrix(weights)[rows_of(model.histories), model.order[model.histories.indices]]
+    assert model.recency_weights.tolist() == expected.tolist()
     assert np.isfinite(auto.rank(np.arange(300), 5).score).all()
 
 

@@ -6,13 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from scoring.methods.items.auto.linear import ease, leading_vectors
-from scoring.methods.items.auto.perceptron import Perceptron
-from scoring.methods.items.blocks import Rows
-from scoring.methods.items.kernels.least_squares import solve_rows
-from scoring.methods.items.kernels.selection import best_first, key_of, position_of
-from scoring.methods.items.suggestions import likely_after, similar_items
+from scoring.methods.items.similar import likely_after, similar_items
 from scoring.methods.items.user_cf import UserCf
+from scoring.methods.models.blocks import Rows
+from scoring.methods.models.ease import ease
+from scoring.methods.models.kernels.least_squares import solve_rows
+from scoring.methods.models.kernels.selection import best_first, key_of, position_of
+from scoring.methods.models.mlp import MLP
+from scoring.methods.models.svd import left_singular_vectors
 from tests.items.tables import fit, listed, ratings
 
 HAS = sparse.csr_array(np.random.default_rng(0).random((30, 8)) < 0.4, dtype=np.float32)
@@ -39,16 +40,17 @@ def test_ease_is_a_ridge_regression_of_each_column_on_the_others():
     assert ease(HAS)[:, 0] == pytest.approx([0, *exact], abs=1e-5)
 
 
-def test_leading_vectors_have_the_largest_singular_values():
-    _, values = leading_vectors(HAS, 3, np.random.default_rng(0))
+def test_the_svd_finds_the_largest_singular_values():
+    vectors = left_singular_vectors(HAS, 3, np.random.default_rng(0))
+    values = np.linalg.norm(HAS.T @ vectors, axis=0)
     assert values == pytest.approx(np.linalg.svd(HAS.toarray())[1][:3], rel=1e-3)
 
 
-def test_the_perceptron_learns_what_no_line_can():
+def test_the_mlp_learns_what_no_line_can():
     random = np.random.default_rng(0)
     features = 100 + 20 * random.standard_normal((200, 2, 8), np.float32)
     wanted = np.abs(features[:, 0] - features[:, 1]) / 20
-    net = Perceptron.fit(features, lambda groups, outputs: outputs - wanted[groups], 300, 0.01, 0, random)
+    net = MLP.fit(features, lambda groups, outputs: outputs - wanted[groups], 300, 0.01, 0, random)
     assert np.std(net(features) - wanted) < 0.1 * np.std(wanted)
 
 
@@ -74,6 +76,6 @@ def test_a_rare_twin_is_the_most_similar_but_a_common_companion_the_likeliest():
 
 
 def test_an_item_met_once_in_a_sample_of_fans_is_not_scaled_up(monkeypatch):
-    monkeypatch.setattr("scoring.methods.items.suggestions.ENTRIES_FOR_AN_ITEM", 20)
+    monkeypatch.setattr("scoring.methods.items.similar.ENTRIES_FOR_AN_ITEM", 20)
     _, method = fit(UserCf, ratings=ratings(*((f"u{n}", item) for n in range(100) for item in ("hit", f"own{n}"))))
     assert similar_items(method.feedback, np.array([0])).score == pytest.approx(1 / (100**0.5 + 5))

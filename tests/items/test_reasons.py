@@ -3,7 +3,7 @@
 import pytest
 
 from recommendations.lists import ListReader
-from recommendations.records import find_person
+from recommendations.records import all_people, find_person
 from socialrec.datasets.models import Dataset
 from tests.items.tables import links, ratings
 
@@ -69,3 +69,21 @@ def test_popularity_is_counted_again_after_a_change(club, score, add_rows):
 def test_an_empty_list_says_why(club, score):
     page = ListReader(club, score(club, "items", "popularity"), {"category": "Toys"}).page(find_person(club, "me"))
     assert page.why_empty.startswith("No item in “Toys” is left for me.")
+
+
+@pytest.mark.parametrize("explicit", [True, False])
+def test_stored_evidence_says_what_the_tables_would(make_dataset, generated_tables, score, explicit):
+    tables = {kind: generated_tables[kind] for kind in ("users", "friendships", "follows", "interactions", "ratings")}
+    tables["ratings"] = tables["ratings"].dropna(subset="rating") if explicit else tables["ratings"][["user", "item"]]
+    dataset = make_dataset(**tables)
+    run = score(dataset, "items", "auto")
+
+    def pages():
+        return [ListReader(dataset, run).page(person).rows for person in all_people(dataset)]
+
+    trusted = pages()
+    assert run.report.pop("likes_are_explicit") is explicit
+    assert trusted == pages()
+    assert {"friends_liked", "similar_item"} <= {
+        why["code"] for rows in trusted for row in rows for why in row["reasons"]
+    }

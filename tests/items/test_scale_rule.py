@@ -56,7 +56,7 @@ def test_what_is_stated_prevails():
 def test_any_column_gives_grades_from_0_to_1(values):
     column = np.array(values)
     scale = Scale.of(column, {})
-    grades = scale.grade(scale.known(column))
+    grades = scale.normalise(scale.known(column))
     assert not ((grades < -1e-9) | (grades > 1 + 1e-9)).any()
     assert scale.has_values == (not np.isnan(grades).all())
 

@@ -158,7 +158,7 @@ def test_a_rating_is_the_biases_plus_the_shrunk_residual_of_the_neighbours():
         Srui, follows=links(("me", "friend")), ratings=ratings(("friend", "x", 5), ("other", "x", 1), ("other", "y", 3))
     )
     friend, me, x = np.array([0]), np.array([1]), np.array([0])
-    expected = srui.biases.grade(me, x) + (1 - srui.biases.grade(friend, x)) / 6
+    expected = srui.biases.rate(me, x) + (1 - srui.biases.rate(friend, x)) / 6
     assert predicted(data, srui, "me", "x") == pytest.approx(1 + 4 * expected[0])
     assert predicted(data, srui, "stranger", "unknown") == pytest.approx(3)
     assert srui.covers(np.array([1, 1, -1]), np.array([0, 1, 0])).tolist() == [True, False, False]

@@ -11,14 +11,16 @@ from hypothesis.extra.numpy import arrays
 
 from labeling import counting, queue, turns
 from labeling.agreement import krippendorff_alpha
-from labeling.consensus import REGIONS, label_frame, tally
+from labeling.consensus import label_frame
 from labeling.dashboard import VoterAgreement, dashboard_of
 from labeling.digests import digest_of
 from labeling.models import Ballot, FieldVote, TieScore
+from labeling.tallying import tally
 from labeling.votes import decide
 from socialrec.datasets.documents import find_document
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.revisions import note_rows
+from socialrec.datasets.tables import REGIONS
 
 
 @given(arrays(int, st.tuples(st.integers(2, 6), st.integers(1, 12)), elements=st.integers(-1, 2), fill=st.nothing()))
@@ -134,7 +136,7 @@ def test_deciding_ties_page_by_page_misses_none(make_dataset, manager, api, sign
 def test_after_a_vote_only_its_document_is_read_again(campaign, join, vote, monkeypatch):
     assert dashboard_of(campaign.dataset).votes == 24
     read = []
-    monkeypatch.setattr("labeling.consensus.tally", lambda votes: read.append(len(votes)) or tally(votes))
+    monkeypatch.setattr("labeling.tallying.tally", lambda votes: read.append(len(votes)) or tally(votes))
     dashboard_of(campaign.dataset)
     vote(*join(campaign, "max"))
     assert dashboard_of(campaign.dataset).votes == 30

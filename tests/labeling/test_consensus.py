@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeling.consensus import REGIONS, label_frame, tally
+from labeling.consensus import label_frame
 from labeling.models import FieldVote, TieScore
+from labeling.tallying import tally
 from socialrec.datasets.erasing import erase_person
 from socialrec.datasets.importing.report import ImportRefused
 from socialrec.datasets.models import Person
+from socialrec.datasets.tables import REGIONS
 from socialrec.datasets.writing import import_frames
 
 POSTS = {"id": ["p1", "p2"], "user": ["ann", "bo"], "text": ["Noodles for lunch", "跑步五公里"]}

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recommendations.cursors import Cursor
-from scoring.packing import Entry
+from scoring.runs.packing import Entry
 
 BASE = "/api/v1/datasets/town"
 ITEMS = [f"i{number:02}" for number in range(70)]

@@ -79,7 +79,7 @@ def test_another_datasets_run_cannot_be_read(client, make_dataset, score):
         ("users/nobody/friends/", 404, "no person"),
         ("users/me/items/", 404, "Import ratings"),
         ("users/me/friends/?method=afp-ih", 404, "--method afp-ih"),
-        ("users/me/friends/?method=magic", 400, "not a valid choice"),
+        ("users/me/friends/?method=magic", 400, "has no method 'magic'"),
         ("users/me/friends/?limit=0", 400, "greater than"),
         ("users/me/friends/?limit=100000", 400, "less than"),
     ],

@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from scoring.methods.community import Community
-from scoring.methods.matches.auto import shortlists
-from scoring.methods.matches.auto.blend import logistic_weights
-from scoring.methods.matches.auto.past import Past
+from scoring.methods.matches.auto import candidates
+from scoring.methods.matches.auto.folds import Activity
 from scoring.methods.matches.history import History
+from scoring.methods.models.logistic import fit_logistic
 from socialrec.datasets.generated import generate
 from tests.matches.worlds import NOW, contacts, fit, lists_of, people, planted
 
@@ -96,26 +96,28 @@ def test_someone_who_has_gone_quiet_is_less_likely_to_answer():
         reply=table["reply"].where(table["day"] < leaves[table["recipient"] - 1000], ""),
         time=pd.Timestamp("2024-01-01") + pd.to_timedelta(table["day"], "D"),
     )
-    chances = fit("auto", {"contacts": table}).predict(np.full(300, -1), np.arange(300))["reply_probability"]
+    chances = fit("auto", {"contacts": table.drop(columns="day")}).predict(np.full(300, -1), np.arange(300))[
+        "reply_probability"
+    ]
     assert chances[(leaves > 60) & (leaves < 85)].mean() < 0.2
     assert chances[leaves > 100].mean() == pytest.approx(0.6, abs=0.08)
 
 
 @pytest.mark.parametrize("timed", [True, False])
-def test_a_rehearsal_knows_nothing_of_the_pairs_that_it_asks_about(timed):
+def test_a_fold_knows_nothing_of_the_pairs_that_it_asks_about(timed):
     tables = generate(100, only=["users", "contacts"], contacts=1500).tables
     table = tables["contacts"] if timed else tables["contacts"].drop(columns="time")
     answers = pd.DataFrame({"user": table["recipient"], "to_user": table["sender"], "type": "message"})
     data = Community.from_tables(contacts=table, interactions=answers)
-    past = Past.of(data, History.of(data, 7, NOW))
-    for rehearsal in past.rehearsals(np.random.default_rng(0)):
-        known, asked = past.before(*rehearsal)
+    past = Activity.of(data, History.of(data, 7, NOW))
+    for fold in past.folds(np.random.default_rng(0)):
+        known, asked = past.split(fold)
         traces = zip(
             np.r_[known.contacts.sender, known.writer], np.r_[known.contacts.recipient, known.reader], strict=True
         )
         assert len(asked)
         assert set(map(frozenset, traces)).isdisjoint(map(frozenset, zip(asked.sender, asked.recipient, strict=True)))
-        assert (rehearsal[1] > 0) == timed
+        assert (fold.days_ago > 0) == timed
 
 
 def test_with_no_history_the_overlap_ranks_alone_and_no_chance_is_given():
@@ -148,27 +150,27 @@ def test_with_history_the_worth_of_the_overlap_is_learnt():
 
 
 def test_among_many_people_the_shortlist_still_finds_those_who_offer_a_rare_want(monkeypatch):
-    monkeypatch.setattr(shortlists, "SHORTLIST", 20)
+    monkeypatch.setattr(candidates, "CANDIDATES", 20)
     users, wants, offers = skilled(400, 40)
     lists = fit("auto", {"users": users}, pairs=SKILLS).rank(np.arange(400), 3)
     assert ((wants[lists.user] == offers[lists.candidate]) | (offers[lists.user] == wants[lists.candidate])).all()
 
 
-def test_among_many_people_the_shortlists_lose_little(town, monkeypatch):
+def test_among_many_people_the_candidates_lose_little(town, monkeypatch):
     data, _, _ = town
 
     def mean_score():
         return fit("auto", data, spread=0, favour_circles=False).rank(np.arange(data.n_users), 5).score.mean()
 
     exact = mean_score()
-    monkeypatch.setattr(shortlists, "SHORTLIST", 100)
+    monkeypatch.setattr(candidates, "CANDIDATES", 100)
     assert 0.85 * exact < mean_score() <= exact
 
 
 @pytest.mark.parametrize("shortlist", [1000, 30])
 def test_lists_keep_to_cohorts_that_no_profile_names(monkeypatch, shortlist):
-    monkeypatch.setattr(shortlists, "SHORTLIST", shortlist)
-    monkeypatch.setattr(shortlists, "PER_QUEUE", 40)
+    monkeypatch.setattr(candidates, "CANDIDATES", shortlist)
+    monkeypatch.setattr(candidates, "PER_QUEUE", 40)
     table = market(300, 9000, lambda sender, recipient: 0.4)
     data = Community.from_tables(contacts=table[table["sender"] % 10 == table["recipient"] % 10])
 
@@ -189,7 +191,7 @@ def test_spreading_takes_the_popular_off_most_lists_and_gains_matches_where_time
 
     def outcome(spread):
         method = fit("auto", data, spread=spread)
-        assert method.nearness is None
+        assert method.embedding is None
         exposure = np.bincount(method.rank(np.arange(300), 10).candidate, minlength=300)
         reported = next(row for row in method.report()["exposure"] if row["spread"] == spread)
         assert reported["busiest_share"] == pytest.approx(exposure.max() / 300, abs=0.01)
@@ -221,4 +223,4 @@ def test_the_logistic_regression_agrees_with_scikit_learns():
     columns = random.normal(size=(300, 4))
     outcomes = random.random(300) < expit(columns @ [3, -1, 0, 0.5])
     expected = LogisticRegression(C=4, fit_intercept=False, tol=1e-8).fit(columns, outcomes).coef_[0]
-    assert logistic_weights(columns, outcomes, np.zeros(4), np.full(4, 2)) == pytest.approx(expected, abs=1e-3)
+    assert fit_logistic([columns], outcomes, prior_deviation=2) == pytest.approx(expected, abs=1e-3)

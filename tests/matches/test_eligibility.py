@@ -113,7 +113,7 @@ def test_filtering_everyone_at_once_equals_judging_each_pair(profiles, params):
     data = Community.from_tables(users=pd.DataFrame(profiles).assign(id=range(len(profiles))))
     conditions, everyone = conditions_of(params, {"role": {"a": ["a", "c"], "c": ["a"]}}), np.arange(len(profiles))
     eligibility = Eligibility.of(data, conditions)
-    found = pairs_in(everyone, eligibility.shortlist(everyone, eligibility.queues(everyone), len(profiles)))
+    found = pairs_in(everyone, eligibility.first_eligible(everyone, eligibility.queues(everyone), len(profiles)))
     expected = [
         (a, b)
         for a in everyone

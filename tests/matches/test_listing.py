@@ -4,7 +4,7 @@ import pytest
 from recommendations.lists import ListReader
 from recommendations.records import find_person
 from scoring.methods.matches import TASK
-from scoring.runs import update_params
+from scoring.task_settings import update_params
 from tests.matches.worlds import AGES, contacts, lists_of, mentoring, people, planted
 
 every_method = pytest.mark.parametrize("method", TASK.methods)

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from recommendations.cursors import Cursor
 from scoring.evaluation.records import EVALUATE_TASK
-from scoring.runs import params_of, update_params
+from scoring.task_settings import params_of, update_params
 from socialrec.jobs.waiting import run_and_wait
 from tests.matches.worlds import contacts, people, planted
 

@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from scoring.runs import params_of, update_params
+from scoring.task_settings import params_of, update_params
 from tests.browser import assert_accessible
 from tests.matches.worlds import people, planted
 

@@ -8,7 +8,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from scoring.methods.registry import TASKS
-from scoring.runs import start_scoring
+from scoring.runs.current import start_scoring
 from socialrec.accounts.access import Role, grant
 from socialrec.datasets.locks import DatasetBusy
 from tests.browser import assert_accessible

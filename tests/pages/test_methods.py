@@ -7,7 +7,8 @@ import pytest
 from pytest_django.asserts import assertContains, assertNotContains
 
 from scoring.methods.registry import TASKS
-from scoring.runs import current_run, default_method
+from scoring.runs.current import current_run
+from scoring.task_settings import default_method
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from scoring.runs import update_params
+from scoring.task_settings import update_params
 from socialrec.datasets.generated import generate
 from socialrec.datasets.writing import import_frames
 from tests.matches.worlds import planted

@@ -1,6 +1,6 @@
 import pytest
 
-from scoring.runs import params_of
+from scoring.task_settings import params_of
 from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 

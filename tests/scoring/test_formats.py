@@ -11,7 +11,7 @@ from scipy import sparse
 from scoring.methods import storage
 from scoring.methods.fit import Keys
 from scoring.methods.lists import Lists
-from scoring.packing import Unpacker, pack
+from scoring.runs.packing import Unpacker, pack
 
 
 def saved_and_loaded(value):

@@ -6,17 +6,18 @@ import pytest
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
-from scoring import storing, upkeep
-from scoring.loading import load
 from scoring.methods.base import CannotFit
 from scoring.models import Erasure, RankedList, Run
-from scoring.planning import CannotScore, plan
-from scoring.pruning import GRACE, cache_folder, prune
-from scoring.runs import SCORE_TASK, current_run, current_runs, fitted, set_default_method, start_scoring, update_params
+from scoring.runs import store, upkeep
+from scoring.runs.current import SCORE_TASK, current_run, current_runs, fitted, start_scoring
+from scoring.runs.load import load
+from scoring.runs.plan import CannotScore, plan
+from scoring.runs.prune import GRACE, cache_folder, prune
+from scoring.task_settings import set_default_method, update_params
 from socialrec.datasets.erasing import delete_dataset, erase_person
 from socialrec.datasets.models import Dataset, Person
 from socialrec.datasets.revisions import note_rows
-from socialrec.datasets.writing import import_frames
+from socialrec.datasets.writing import changing, import_frames
 from socialrec.jobs.models import Job, Status
 from socialrec.jobs.queue import create, retry
 from socialrec.jobs.waiting import run_here
@@ -94,7 +95,7 @@ def test_each_method_has_its_own_current_run_and_a_manager_chooses_the_default(c
 def test_readers_keep_the_last_run_when_a_job_breaks_and_a_retry_publishes_once(chatty, score, monkeypatch):
     good = score(chatty, "ties", "count")
     with monkeypatch.context() as broken:
-        broken.setattr(storing, "insert_lists", lambda *_: 1 / 0)
+        broken.setattr(store, "insert_lists", lambda *_: 1 / 0)
         job = ran(chatty, task="ties", method="count")
     assert (job.status, current_run(chatty, "ties", "count")) == (Status.FAILED, good)
     retry(job)
@@ -104,7 +105,7 @@ def test_readers_keep_the_last_run_when_a_job_breaks_and_a_retry_publishes_once(
 
 def test_a_run_of_older_data_never_replaces_one_of_newer(chatty, score):
     newer = score(chatty, "ties", "count")
-    storing.publish(Run.objects.create(dataset=chatty, task="ties", method="count", revision=newer.revision - 1))
+    store.publish(Run.objects.create(dataset=chatty, task="ties", method="count", revision=newer.revision - 1))
     assert current_run(chatty, "ties", "count") == newer
 
 
@@ -268,7 +269,8 @@ def test_a_new_label_makes_the_runs_that_read_it_stale_and_due(talkative, api, m
     Job.objects.update(created_at=timezone.now() - timedelta(hours=2))
     note_rows(talkative, "tie_scores", 0)
     client, url = api(manager, talkative), "/api/v1/datasets/town/users/a/{}/"
-    assert [client.get(url.format(name)).json()["run"]["stale"] for name in ("friends", "items")] == [True, False]
+    assert [client.get(url.format(name)).json()["run"]["stale"] for name in ("friends", "items")] == [True, True]
+    assert not current_run(talkative, "fields").is_stale(Dataset.objects.get())
     upkeep.rescore_due()
     assert scoring_jobs().count() == 1
 
@@ -305,3 +307,13 @@ def test_the_admin_finds_a_stored_list_by_its_persons_own_id(chatty, score, admi
     score(chatty, "ties", "count")
     found = admin_client.get("/admin/scoring/rankedlist/", {"q": "a"}).context["cl"].result_list
     assert [ranked.person_key for ranked in found] == ["a"]
+
+
+def test_a_run_is_stale_only_when_a_table_that_it_reads_has_changed(make_dataset, score, add_rows):
+    dataset = make_dataset(interactions=CHATS, contacts={"sender": ["a"], "recipient": ["b"]}, items={"id": ["x"]})
+    ties, matches = score(dataset, "ties", "count"), score(dataset, "matches", "acceptance")
+    add_rows(dataset, contacts={"sender": ["b"], "recipient": ["c"]}, ratings={"user": ["a"], "item": ["x"]})
+    assert (ties.changes_since(dataset), matches.changes_since(dataset)) == ([], ["contacts"])
+    with changing(dataset):
+        Person.objects.filter(key="a").update(active=False)
+    assert ties.changes_since(dataset) == ["users"]

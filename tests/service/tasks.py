@@ -13,6 +13,7 @@ from django.core.files.storage import default_storage
 from socialrec.datasets.models import Field
 from socialrec.jobs.attempt import JobError
 from socialrec.jobs.running import job_task
+from socialrec.jobs.waiting import run_parts
 
 
 def wait_at(attempt, gate):
@@ -46,9 +47,9 @@ def score(attempt):
 
     The fit of the step named by `deadly` kills the process.
     """
-    from scoring import pipeline
+    from scoring.runs import job as pipeline
 
-    publishing, fit = attempt.publishing, pipeline.Fitter.fit
+    publishing, fit = attempt.publishing, pipeline.RunFitter.fit
 
     def gated_fit(fitter, step, *arguments):
         if "/".join(step) == attempt.params.get("deadly"):
@@ -65,7 +66,7 @@ def score(attempt):
         wait_at(attempt, "after")
 
     attempt.publishing = gated
-    with patch.object(pipeline.Fitter, "fit", gated_fit):
+    with patch.object(pipeline.RunFitter, "fit", gated_fit):
         return pipeline.score(attempt)
 
 
@@ -117,5 +118,5 @@ def invert(attempt):
 
 @job_task("service.split")
 def split(attempt):
-    parts = attempt.run_parts("service.invert", attempt.params["parts"])
+    parts = run_parts(attempt, "service.invert", attempt.params["parts"])
     return {"inverses": [part["inverse"] for part in parts]}

@@ -4,7 +4,8 @@ import pytest
 
 from scoring.methods.registry import TASKS
 from scoring.models import Run
-from scoring.runs import SCORE_TASK, current_runs, default_method, set_default_method
+from scoring.runs.current import SCORE_TASK, current_runs
+from scoring.task_settings import default_method, set_default_method
 from socialrec.jobs.attempt import JobError
 from socialrec.jobs.models import Status
 from socialrec.jobs.queue import submit

@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from scoring.models import Run
-from scoring.pruning import prune
+from scoring.runs.prune import prune
 from socialrec.jobs.models import Job, Status
 from socialrec.jobs.queue import create
 

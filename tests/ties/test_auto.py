@@ -18,7 +18,7 @@ from tests.ties.examples import IN, all_pairs, fit, interactions, links, placeme
 def planted():
     """A generated community with planted tastes and habits, its fields as found, and its closeness from 1 to 10."""
     made = generate(240, only=["users", "friendships", "posts", "interactions"])
-    scored = made.closeness.assign(score=np.rint(1 + 9 * made.closeness["closeness"]))
+    scored = made.closeness.assign(score=np.rint(1 + 9 * made.closeness["closeness"])).drop(columns="closeness")
     data = Community.from_tables(**made.tables, tie_scores=scored)
     fields = ThreeWay.fit(data, ThreeWay.Params(), Context())
     return data.with_tables(tie_scores=data.tie_scores[:0]), fields, data.tie_scores
@@ -75,7 +75,7 @@ def test_a_list_never_tells_how_a_friend_scored_anyone():
     made = generate(120, only=["users", "friendships", "interactions"])
     friend = made.closeness["user"].iloc[0]
     secrets = [("x", friend, 10), ("y", friend, 1), (friend, "x", 10), (friend, "y", 1), ("x", "y", 2), ("y", "x", 9)]
-    scores = made.closeness.assign(score=np.rint(1 + 9 * made.closeness["closeness"]))
+    scores = made.closeness.assign(score=np.rint(1 + 9 * made.closeness["closeness"])).drop(columns="closeness")
     data = Community.from_tables(
         friendships=pd.concat([made.table("friendships"), links(("x", friend), ("y", friend))]),
         interactions=made.table("interactions"),

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from benchmarks.services import free_port
-from scoring.methods.catalogue import FIT_VERSION
+from scoring.methods.stored_names import FIT_VERSION
 from tests.commands import launch, run
 from tests.servers import wait_for
 from tests.upgrade.write_home import PASSWORD, SEED
@@ -65,6 +65,11 @@ def busiest(home):
     return quote(select(home, f"{sql} GROUP BY key ORDER BY COUNT(*) DESC, key")[0]["key"], safe="")
 
 
+def without_versions(result):
+    """An upgrade adds to each evaluation the versions of the tables that it read."""
+    return json.loads(result or "null", object_hook=lambda found: found | {"versions": None})
+
+
 def test_every_row_label_setting_account_and_token_is_still_there(home):
     before = everything(home)
     assert all(rows for name, rows in before.items() if name.startswith(("datasets_", "accounts_")))
@@ -72,8 +77,13 @@ def test_every_row_label_setting_account_and_token_is_still_there(home):
     status, _, errors = run(home, "shell", "-c", signs_in)
     assert status == 0, errors
     after = everything(home)
+    for row in before["scoring_run"]:
+        del row["label_edits"], row["recipe"]  # `versions` and `input_hash` say whether a run is stale
+    for row in before["jobs_job"] + after["jobs_job"]:
+        row["result"] = without_versions(row["result"])
     for name, rows in before.items():
-        kept = [{column: row[column] for column in rows[0]} for row in after[name]] if rows else []
+        renamed = {"label_edits": "versions"} if name == "datasets_dataset" else {}
+        kept = [{column: row[renamed.get(column, column)] for column in rows[0]} for row in after[name]] if rows else []
         assert [row for row in rows if row not in kept] == [], name
 
 

@@ -8,7 +8,8 @@ from django.core.management.base import BaseCommand, CommandError
 from labeling import campaigns
 from labeling.models import Campaign
 from scoring.methods.registry import TASKS
-from scoring.runs import SCORE_TASK, current_run, scoring_title, update_params
+from scoring.runs.current import SCORE_TASK, current_run, scoring_title
+from scoring.task_settings import update_params
 from socialrec.accounts.models import Role
 from socialrec.accounts.roles import grant, role_of, set_new_password
 from socialrec.datasets.models import Dataset

@@ -5,7 +5,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from recommendations.results import results
 from scoring.methods.registry import TASKS
-from scoring.runs import require_fitted_run
+from scoring.runs.current import require_fitted_run
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.management.arguments import named_dataset, positive, task_name
 

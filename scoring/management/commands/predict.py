@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandParser
 
 from scoring.methods.registry import RANKING_TASKS
 from scoring.predicting import predict
-from scoring.runs import require_fitted_run
+from scoring.runs.current import require_fitted_run
 from socialrec.datasets.files.pairs import read_pairs
 from socialrec.datasets.files.writing import csv_pieces
 from socialrec.management.arguments import named_dataset, task_name

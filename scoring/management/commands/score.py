@@ -3,8 +3,9 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandParser
 
 from scoring.methods.registry import TASKS
-from scoring.planning import plan
-from scoring.runs import SCORE_TASK, counts_of, published_by, scoring_title
+from scoring.runs.current import SCORE_TASK, published_by, scoring_title
+from scoring.runs.plan import named_by_path, plan
+from scoring.task_settings import counts_of
 from socialrec.jobs.waiting import run_and_wait
 from socialrec.management.arguments import named_dataset, positive, task_name
 
@@ -18,12 +19,14 @@ class Command(BaseCommand):
             "--task", type=task_name, choices=list(TASKS), help="only this task, and what it depends on"
         )
         methods = "; ".join(f"{task.name}: {', '.join(task.methods)}" for task in TASKS.values())
-        parser.add_argument("--method", help=f"only this method ({methods})")
+        parser.add_argument("--method", help=f"only this method ({methods}), or a plug-in as package:Class")
         parser.add_argument("--seed", type=positive, default=0, help="another seed for the random parts")
 
     def handle(self, *args: Any, name: str, task: str | None, method: str | None, seed: int, **options: Any) -> None:
         dataset = named_dataset(name)
-        plan(counts_of(dataset), task, method, set())  # A request that cannot be met leaves no failed job behind.
+        plan(
+            counts_of(dataset), task, method, named_by_path(method)
+        )  # A request that cannot be met leaves no failed job behind.
         job = run_and_wait(SCORE_TASK, dataset, scoring_title(task), {"task": task, "method": method, "seed": seed})
         for run in published_by(job):
             self.stdout.write(" ".join([f"Scored {run} in {run.seconds:.1f} s.", *run.notes]))

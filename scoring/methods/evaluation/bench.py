@@ -1,24 +1,27 @@
 """Fits a task's methods on training data alone, each after the fits that it reads."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
 from scoring.methods.base import CannotFit, Context
+from scoring.methods.catalogue import Task
 from scoring.methods.community import Community
 from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
+from scoring.methods.evaluation.given import Given
 from scoring.methods.evaluation.recalibration import CALIBRATIONS, Calibration
 from scoring.methods.evaluation.results import Result
-from scoring.methods.evaluation.splits import fold_count, folds
+from scoring.methods.evaluation.splits import cutting_time, fold_count, folds
+from scoring.methods.fitting import Fitter, Settings
 from scoring.methods.registry import TASKS
-from scoring.methods.steps import FEEDS_ON, Step, upstream_of
+from scoring.methods.steps import Step
 
-Settings = Mapping[str, Mapping[str, Any]]  # by task, its parameters
+SplitRule = Literal["auto", "time", "random"]  # "auto" goes by time where most rows have one
 
 FITTING_SHARE = 0.9
 
@@ -27,26 +30,76 @@ class CannotEvaluate(Exception):
     """The data holds too little to measure. The message says what to add."""
 
 
-def evaluate(task: str, data: Community, settings: Settings, context: Context) -> Result:
-    """Compare every method of a task on held-out data."""
+@dataclass(frozen=True)
+class Design:
+    """What to compare, and how."""
+
+    methods: Sequence[str] | None = None  # by default, all of the task's
+    split: SplitRule = "auto"
+    top: int = 10  # the length of the lists
+    given: Mapping[str, pd.DataFrame] = field(default_factory=dict)  # predictions made elsewhere: see `Given`
+
+    def check(self, task: Task) -> None:
+        if self.split not in get_args(SplitRule):
+            raise ValueError(f"The split is one of {', '.join(get_args(SplitRule))}.")
+        if self.top < 1:
+            raise ValueError("The length of a list must be 1 or more.")
+        if not task.candidates and (self.split, self.top, bool(self.given)) != ("auto", Design.top, False):
+            raise ValueError(f"{task.name} has no lists, so it takes no split, length or predictions.")
+        if taken := sorted(self.given.keys() & {*task.methods, *(self.methods or ())}):
+            raise ValueError(f"{taken[0]} is a method's name. Give the predictions another.")
+
+
+class Split(NamedTuple):
+    training: Community
+    held_out: pd.DataFrame  # `user` and `candidate`, as positions, and what was true of the pair
+    candidates: str  # the table that those are from
+
+    def with_ids(self) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
+        """The training tables that an import takes, and the held-out rows."""
+        tables = {kind: table for kind, table in self.training.with_ids().items() if kind != "field_labels"}
+        users = self.training.users["id"].array.take(self.held_out["user"])
+        candidates = getattr(self.training, self.candidates)["id"].array.take(self.held_out["candidate"])
+        return tables, self.held_out.assign(user=users, candidate=candidates)
+
+
+def evaluate(
+    task: str, data: Community, settings: Settings, context: Context, design: Design | None = None
+) -> tuple[Result, Split | None]:
+    """Compare a task's methods on held-out data. Raises `ValueError` for a design that the task does not allow."""
+    bench = Bench(task, data, settings, context, design)
     try:
-        return import_module(f"scoring.methods.evaluation.{task}").evaluate(Bench(task, data, settings, context))
+        return import_module(f"scoring.methods.evaluation.{task}").evaluate(bench), bench.split
     except CannotEvaluate as error:
-        return Result(task, f"The data cannot tell which method wins. {error}")
+        return Result(task, f"The data cannot tell which method wins. {error}"), None
 
 
 class Bench:
-    def __init__(self, task: str, data: Community, settings: Settings, context: Context) -> None:
-        self.task, self.data, self.context = TASKS[task], data, context
+    def __init__(
+        self, task: str, data: Community, settings: Settings, context: Context, design: Design | None = None
+    ) -> None:
+        self.task, self.data, self.context, self.design = TASKS[task], data, context, design or Design()
+        self.design.check(self.task)
         self.random = np.random.default_rng(context.seed)
         self.settings = {name: dict(settings.get(name, {})) for name in TASKS}
+        self.split: Split | None = None
         self.notes: list[str] = []
         self._errors: set[str] = set()
         calibration = CALIBRATIONS.get(task)
         self._calibration = calibration if calibration and calibration.is_applied(self.settings[task]) else None
         self._failed: set[str] = set()
         # Folds differ only in the task's own labels, which no earlier task reads, so they share these fits.
-        self._upstream: dict[Step, dict[str, Any]] = {}
+        self._fitter = Fitter(self.settings)
+
+    def hold_out(self, training: Community, held_out: pd.DataFrame) -> None:
+        self.split = Split(training, held_out.reset_index(drop=True), self.task.candidates or "users")
+
+    def cutting_time(self, times: pd.Series) -> pd.Timestamp | None:
+        """The moment after which rows are held out. None for a random split."""
+        moment = None if self.design.split == "random" else cutting_time(times)
+        if moment is None and self.design.split == "time":
+            raise CannotEvaluate("A split by time needs times on most rows, and many different ones.")
+        return moment
 
     @staticmethod
     def require(units: ArrayLike, advice: str) -> None:
@@ -55,10 +108,12 @@ class Bench:
 
     def fits(self, training: Community, fold: int = 0, of: int = 1) -> Iterator[tuple[str, Any]]:
         """Each method with its name. One that cannot be fitted is left out, with a note."""
-        start, share = FITTING_SHARE * fold / of, FITTING_SHARE / of / len(self.task.entries)
+        names = self.task.methods if self.design.methods is None else dict.fromkeys(self.design.methods)
+        entries = [self.task.entry(name) for name in names]
+        start, share = FITTING_SHARE * fold / of, FITTING_SHARE / of / max(len(entries), 1)
         if self._calibration:
             self._recalibrate(self._calibration, training, self.context.part(start, start))
-        for number, entry in enumerate(self.task.entries):
+        for number, entry in enumerate(entries):
             context = self.context.part(start + number * share, start + (number + 1) * share)
             context.progress(0, f"Fitting {entry.title}")
             try:
@@ -66,6 +121,8 @@ class Bench:
             except CannotFit as error:
                 self._failed.add(entry.name)
                 self._note_failure(f"{entry.title} is left out.", error)
+        for name, table in self.design.given.items():
+            yield name, Given.of(self.task.name, table, training, self.settings, self.context.now)
 
     def refit(self, method: str, training: Community, **changes: Any) -> Any:
         """One method again, with other parameters."""
@@ -85,6 +142,8 @@ class Bench:
         return {name: pd.concat(parts) for name, parts in answers.items() if name not in self._failed}
 
     def result(self, verdict: tuple[str, str | None], held_out: str, comparisons: Iterable[Comparison]) -> Result:
+        for (task, _), error in self._fitter.failures.items():
+            self._note_failure(f"{TASKS[task].title} could not be used.", error)
         tables = [comparison.table() for comparison in comparisons if comparison.figures]
         return Result(self.task.name, *verdict, held_out, tables, list(dict.fromkeys(self.notes)), sorted(self._errors))
 
@@ -95,7 +154,7 @@ class Bench:
     def _recalibrate(self, calibration: Calibration, training: Community, context: Context) -> None:
         settings = self.settings[self.task.name]
         settings |= calibration.published
-        self.notes.append("Calibration was redone in each turn, without the held-out labels.")
+        self.notes.append("Calibration was redone in each fold, without the held-out labels.")
         try:
             found = calibration.search(self._fit((self.task.name, calibration.method), training, context), training)
             settings |= zip(calibration.names, found, strict=True)
@@ -103,19 +162,4 @@ class Bench:
             self.notes.append("Where that left too few labels, the paper’s values stand in.")
 
     def _fit(self, step: Step, training: Community, context: Context, **changes: Any) -> Any:
-        upstream = {}
-        if before := upstream_of({kind: len(getattr(training, kind)) for kind in FEEDS_ON.values()}, step):
-            upstream = self._fit_upstream(before, training, context.part(0, 0))
-        implementation = TASKS[step[0]].implementation(step[1])
-        params = implementation.Params.model_validate(TASKS[step[0]].settings_for(step[1], self.settings) | changes)
-        return implementation.fit(training, params, replace(context, upstream=upstream))
-
-    def _fit_upstream(self, step: Step, training: Community, context: Context) -> dict[str, Any]:
-        """The fit by its task. As in scoring, later methods go on without one that fails."""
-        if step not in self._upstream:
-            try:
-                self._upstream[step] = {step[0]: self._fit(step, training, context)}
-            except CannotFit as error:
-                self._upstream[step] = {}
-                self._note_failure(f"{TASKS[step[0]].title} could not be used.", error)
-        return self._upstream[step]
+        return self._fitter.fit(step, training, context, self._fitter.params(step, **changes))

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-RESAMPLES = 500
+RESAMPLES = 500  # Convention
 # A figure on the data as it is, then on each resample. NaN where it is undefined.
 Draws = np.ndarray
 # From the truth, the predictions and how often each row counts, as in `scoring.methods.metrics`.

@@ -8,9 +8,9 @@ from scoring.methods.catalogue import Task
 from scoring.methods.evaluation.bootstrap import Draws, interval
 from scoring.methods.evaluation.results import Estimate, Measure, Table
 
-# With fewer people, documents or items than these, a bootstrap interval is far too narrow.
+# With fewer people, documents or items than these, a bootstrap interval is far too narrow. Convention
 FEWEST_TO_MEASURE = 5
-FEWEST_TO_WIN = 10
+FEWEST_TO_WIN = 10  # for a verdict. Convention
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Comparison:
             return f"The data cannot tell which method wins: fewer than two have a figure for {measure.title}.", None
         sign = -1 if measure.better == "lower" else 1
         best, *others = sorted(draws, key=lambda method: -sign * draws[method][0])
-        named = {method: f"{task.methods[method].title} ({found[0]:#.3g})" for method, found in draws.items()}
+        named = {method: f"{task.entry(method).title} ({found[0]:#.3g})" for method, found in draws.items()}
         if rivals := [named[other] for other in others if not interval(sign * (draws[best] - draws[other]))[0] > 0]:
             return f"The data cannot tell {named[best]} from {' or '.join(rivals)} by {measure.title}.", None
         return f"{named[best]} wins by {measure.title}, ahead of {named[others[0]]}.", best

@@ -30,7 +30,7 @@ def evaluate(bench: Bench) -> Result:
             comparison.add(name, F1, _mean([f1(own, resamples) for own in by_field]))
             comparison.add(name, AUC, _mean([_auc(own, resamples) for own in by_field]))
         comparison.add(name, ACCURACY, resamples.mean((rows["placed"] == rows["region"]).set_axis(rows["document"])))
-    sentence = f"The labels of {len(resamples):,} documents are held out in {fold_count(bench.data)} turns."
+    sentence = f"The labels of {len(resamples):,} documents are held out in {fold_count(bench.data)} folds."
     return bench.result(comparison.verdict(bench.task, F1, len(resamples), "voted documents"), sentence, [comparison])
 
 

@@ -14,7 +14,7 @@ ADVICE = "Import ratings on a scale, with several for each item."
 
 
 def evaluate(bench: Bench) -> Result:
-    training, held, sentence = split_ratings(bench.data, bench.random)
+    training, held, sentence = split_ratings(bench.data, bench.cutting_time(bench.data.ratings["time"]), bench.random)
     scale = Scale.of(bench.data.ratings["rating"].to_numpy(), bench.settings["items"])
     later, earlier = (
         rows.assign(rating=scale.known(rows["rating"].to_numpy())).dropna(subset="rating")

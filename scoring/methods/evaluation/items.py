@@ -4,39 +4,42 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from scoring.methods.base import Ranker
 from scoring.methods.community import Community
 from scoring.methods.evaluation.bench import Bench
 from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import Comparison
-from scoring.methods.evaluation.lists import TOP, ListTrial
+from scoring.methods.evaluation.lists import ListTrial
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import sampled, split_ratings
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.fallback import Fallback
+from scoring.methods.items.fallback import filled
 from scoring.methods.items.feedback import is_liked
 from scoring.methods.items.neighbourhood import NeighbourMethod
 from scoring.methods.items.scale import Scale
+from scoring.methods.lists import Lists
 from scoring.methods.metrics import mae, rmse
+from scoring.methods.ties.network import Network
 
 ERRORS = {Measure("mae", "MAE", "lower"): mae, Measure("rmse", "RMSE", "lower"): rmse}
 COVERED = Measure("covered", "Ratings that neighbours cover")
 NEIGHBOURS = range(5, 96, 10)
-NEWCOMER_SHARE = 0.05
-MOST_NEWCOMERS = 1000
+NEWCOMER_SHARE = 0.05  # of the people, who lose all their ratings. Convention
+MOST_NEWCOMERS = 1000  # Bound
 
 
 def evaluate(bench: Bench) -> Result:
     data = bench.data
-    training, held, sentence = split(data, bench.random)
+    training, held, sentence = split(data, bench.cutting_time(data.ratings["time"]), bench.random)
     shown = ~data.items["hidden"].to_numpy()
     values = data.ratings["rating"].to_numpy()
     scale = Scale.of(values, bench.settings["items"])
     bench.notes += scale.notes(values)
     liked = is_liked(data.ratings["user"].to_numpy(), values, scale)
     wanted = data.ratings.loc[held & liked & shown[data.ratings["item"]], ["user", "item"]]
+    held_out = data.ratings[["user", "item", "rating"]].assign(relevant=liked & shown[data.ratings["item"]])[held]
+    bench.hold_out(training, held_out.rename(columns={"item": "candidate"}))
     bench.require(wanted["user"], "Import ratings by more people.")
     about = "How high the held-out items that a person liked stand in their list."
     known = training.ratings["user"].unique()
@@ -66,9 +69,11 @@ def evaluate(bench: Bench) -> Result:
     return bench.result(trial.verdict(), sentence, [*trial.comparisons, errors, sweep])
 
 
-def split(data: Community, random: np.random.Generator) -> tuple[Community, np.ndarray, str]:
+def split(
+    data: Community, moment: pd.Timestamp | None, random: np.random.Generator
+) -> tuple[Community, np.ndarray, str]:
     """As `split_ratings`, and a few people lose all their ratings, to stand for newcomers."""
-    training, held, sentence = split_ratings(data, random)
+    training, held, sentence = split_ratings(data, moment, random)
     raters = data.ratings["user"].unique()
     newcomers = random.permutation(raters)[: min(int(NEWCOMER_SHARE * len(raters)), MOST_NEWCOMERS)]
     if len(newcomers):
@@ -77,44 +82,17 @@ def split(data: Community, random: np.random.Generator) -> tuple[Community, np.n
     return training.with_tables(ratings=kept), held | data.ratings["user"].isin(newcomers).to_numpy(), sentence
 
 
-def served(method: Ranker, data: Community, lists: pd.DataFrame, users: np.ndarray) -> pd.DataFrame:
-    """The method's own lists, with the short ones filled by the fallback, as a page fills them."""
+def served(method: Ranker, data: Community, lists: Lists, users: np.ndarray, top: int) -> Lists:
     if not isinstance(method, ItemMethod):
         return lists
-    feedback, ratings, friends = method.feedback, data.ratings["rating"].to_numpy(), _friends(data)
-    listed = lists.groupby("user")["candidate"].agg(list).to_dict()
-    added = []
-    for user in users.tolist():
-        first = listed.get(user, [])
-        if len(first) >= TOP:
-            continue
-        rows = slice(*feedback.grades.indptr[user : user + 2])
-        own = feedback.grades.indices[rows]
-        seen, room = {*first, *own.tolist()}, TOP - len(first)
-        circle = friends.indices[slice(*friends.indptr[user : user + 2])]
-        for offer in Fallback(method, user).offers(own, ratings[rows], circle.copy):
-            if offer.item not in seen and not feedback.hidden[offer.item] and feedback.owner[offer.item] != user:
-                seen.add(offer.item)
-                added.append((user, offer.item))
-                room -= 1
-            if not room:
-                break
-    filled = pd.concat([lists, pd.DataFrame(added, columns=lists.columns, dtype=int)])
-    return filled.sort_values("user", kind="stable", ignore_index=True)
-
-
-def _friends(data: Community) -> sparse.csr_array:
-    """Each person's friendships and follows or, in a dataset with none, the people they interact with either way."""
-    pairs = data.links[["user", "friend"]].to_numpy()
-    if not len(pairs):
-        pairs = data.interactions[["user", "to_user"]].to_numpy()
-        pairs = np.concatenate([pairs, pairs[:, ::-1]])
-    return sparse.csr_array((np.ones(len(pairs), bool), tuple(pairs.T)), shape=(data.n_users, data.n_users))
+    return filled(method, lists, users, top, data.ratings["rating"].to_numpy(), Network.of(data).friends)
 
 
 def _add_errors(
     comparison: Comparison, name: str, method: Ranker, rated: pd.DataFrame, resamples: Resamples, x: int | None = None
 ) -> None:
     predicted = method.predict(rated["user"].to_numpy(), rated["item"].to_numpy())["score"]
+    if not np.isfinite(predicted).all():
+        return
     for measure, metric in ERRORS.items():
         comparison.add(name, measure, resamples.metric(metric, rated["user"], rated["rating"], predicted), x)

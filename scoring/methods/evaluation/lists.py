@@ -11,15 +11,14 @@ from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import FEWEST_TO_MEASURE, Comparison
 from scoring.methods.evaluation.results import Measure
 from scoring.methods.evaluation.splits import sampled
+from scoring.methods.lists import Lists
 from scoring.methods.metrics import list_quality
 
-TOP = 10
-NDCG = Measure("ndcg", f"NDCG@{TOP}")
-QUALITIES = (NDCG, Measure("precision", f"Precision@{TOP}"), Measure("recall", f"Recall@{TOP}"))
+QUALITIES = {"ndcg": "NDCG", "precision": "Precision", "recall": "Recall"}
 SERVED = Measure("served", "People with a list")
 
-# From a method's own first `user` and `candidate` rows and the people asked for, the rows that those people are served.
-Serve = Callable[[pd.DataFrame, np.ndarray], pd.DataFrame]
+# From a method's own lists, the people asked for and the length, the lists that those people are served.
+Serve = Callable[[Lists, np.ndarray, int], Lists]
 
 
 class ListTrial:
@@ -29,6 +28,8 @@ class ListTrial:
         self, bench: Bench, wanted: pd.DataFrame, known: np.ndarray, catalogue: int, about: str, lacking: str
     ) -> None:
         self._bench, self._catalogue = bench, catalogue
+        self._top = bench.design.top
+        self._qualities = {name: Measure(name, f"{title}@{self._top}") for name, title in QUALITIES.items()}
         self._coverage = Measure("coverage", "Catalogue coverage" if bench.task.name == "items" else "People shown")
         is_known = wanted["user"].isin(known)
         # Where nearly everyone is new, as when each person has one row, there is only one group to measure.
@@ -42,15 +43,16 @@ class ListTrial:
             Comparison("newcomers", "Newcomers", f"The same for {newcomers:,} people with no {lacking} to learn from."),
         ]
 
-    def measure(self, name: str, method: Ranker, serve: Serve = lambda lists, users: lists) -> None:
+    def measure(self, name: str, method: Ranker, serve: Serve = lambda lists, users, top: lists) -> None:
         for comparison, wanted, resamples in zip(self.comparisons, self._wanted, self._resamples, strict=True):
             if len(resamples) < FEWEST_TO_MEASURE:
                 continue
             users = resamples.units.to_numpy()
-            own = method.rank(users, TOP, self._bench.context.threads)
-            lists = serve(pd.DataFrame({"user": own.user, "candidate": own.candidate}), users)
-            quality = list_quality(lists, wanted, TOP)
-            for measure in QUALITIES:
+            own = method.rank(users, self._top, self._bench.context.threads)
+            served = serve(own, users, self._top)
+            lists = pd.DataFrame({"user": served.user, "candidate": served.candidate})
+            quality = list_quality(lists, wanted, self._top)
+            for measure in self._qualities.values():
                 comparison.add(name, measure, resamples.mean(quality[measure.name]))
             shown = resamples.distinct(lists.set_index("user")["candidate"]) / self._catalogue
             comparison.add(name, self._coverage, shown.clip(0, 1))
@@ -59,4 +61,6 @@ class ListTrial:
             )
 
     def verdict(self) -> tuple[str, str | None]:
-        return self.comparisons[0].verdict(self._bench.task, NDCG, self.people, "people with something to find")
+        return self.comparisons[0].verdict(
+            self._bench.task, self._qualities["ndcg"], self.people, "people with something to find"
+        )

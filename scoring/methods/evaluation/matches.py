@@ -1,5 +1,7 @@
 """Matches: held-out contacts, to be found in the lists if they were accepted, and their replies to be predicted."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -19,14 +21,15 @@ AUC, BRIER = Measure("auc", "Reply AUC"), Measure("brier", "Brier score", "lower
 OBSERVED = Measure("observed", "Share of positive replies", "neither")
 COVERED, SUCCESS = Measure("covered", "Senders with a rule"), Measure("success", "Success rate")
 BASE_RATE = Measure("base_rate", "Rate of all contacts", "neither")
-BINS = 8
+BINS = 8  # of the calibration curve. Convention
 # The rules and item-based filtering give this method's chances as theirs.
 BASELINE = "acceptance"
 
 
 def evaluate(bench: Bench) -> Result:
-    pending_days = MatchParams.model_validate(bench.settings["matches"]).pending_days
-    training, held, sentence = split(bench.data, pending_days, bench.random, bench.context.now)
+    pending_days = MatchParams.among(bench.settings["matches"]).pending_days
+    training, held, sentence = split(bench.data, pending_days, bench.random, bench.context.now, bench.cutting_time)
+    bench.hold_out(training, held)
     active = bench.data.users["active"].to_numpy()
     wanted = held[held["positive"] & active[held["candidate"]]]
     bench.require(wanted["user"], "Import more contacts with their replies.")
@@ -43,7 +46,7 @@ def evaluate(bench: Bench) -> Result:
         trial.measure(name, method)
         chances[name] = method.predict(*pairs)["reply_probability"]
         if isinstance(method, Rules):
-            senders, satisfied = resamples.units, method.book.are_satisfied(method.market.attributes, *pairs)
+            senders, satisfied = resamples.units, method.book.are_satisfied(method.attributes, *pairs)
             rules.add(name, COVERED, resamples.mean(pd.Series(method.book.rule_of[senders] >= 0, senders)))
             rules.add(name, SUCCESS, resamples.mean(positive[satisfied]))
             rules.add(name, BASE_RATE, resamples.mean(positive))
@@ -68,7 +71,11 @@ def _replies(chances: dict[str, np.ndarray], positive: pd.Series, resamples: Res
 
 
 def split(
-    data: Community, pending_days: float, random: np.random.Generator, now: pd.Timestamp
+    data: Community,
+    pending_days: float,
+    random: np.random.Generator,
+    now: pd.Timestamp,
+    cutting_time: Callable[[pd.Series], pd.Timestamp | None] = cutting_time,
 ) -> tuple[Community, pd.DataFrame, str]:
     """The training data, the held-out `user`, `candidate` and `positive`, and a sentence that says which they are.
 

@@ -24,7 +24,7 @@ class Calibration:
         return self._values(params) != self.published
 
     def _values(self, params: Mapping[str, Any]) -> dict[str, Any]:
-        return TASKS[self.task].implementation(self.method).Params(**params).model_dump(include=set(self.names))
+        return TASKS[self.task].implementation(self.method).Params.among(params).model_dump(include=set(self.names))
 
 
 def _thresholds(fit: Any, training: Community) -> tuple[Any, ...]:

@@ -1,7 +1,10 @@
 """What an evaluation finds, in a form that JSON holds."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
+
+FIGURE_COLUMNS = ["task", "table", "method", "measure", "x", "value", "low", "high"]
 
 
 @dataclass(frozen=True)
@@ -42,3 +45,8 @@ class Result:
     tables: list[Table] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # what the notes quote of why a fit failed
+
+
+def figure_rows(tables: Iterable[tuple[str, Mapping[str, Any]]]) -> list[dict[str, Any]]:
+    """A row of `FIGURE_COLUMNS` per estimate, from pairs of a task and one of its tables as a dictionary."""
+    return [{"task": task, "table": table["name"], **row} for task, table in tables for row in table["estimates"]]

@@ -9,11 +9,10 @@ from numpy.typing import ArrayLike
 from scoring.methods.community import TIMED, Community
 from scoring.methods.fields.labels import positions
 
-HELD_OUT_SHARE = 0.2
-# Methods are fitted on everyone, and measured on a sample of this many people, documents or items.
+HELD_OUT_SHARE = 0.2  # Convention
+# Methods are fitted on everyone, and measured on a sample of this many people, documents or items. Bound
 MOST_MEASURED = 5000
-# Above this many posts and interactions, five fits of each method would take too long.
-SMALL_DATA = 200_000
+SMALL_DATA = 200_000  # above this many posts and interactions, five fits of each method would take too long. Bound
 
 
 def cutting_time(times: pd.Series) -> pd.Timestamp | None:
@@ -32,18 +31,25 @@ def until(data: Community, moment: pd.Timestamp) -> Community:
     return past.with_tables(field_labels=labels[positions(labels["document"], past.documents["id"]) >= 0])
 
 
-def split_ratings(data: Community, random: np.random.Generator) -> tuple[Community, np.ndarray, str]:
-    """The training data, whether each rating is held out, and a sentence that says so."""
-    if moment := cutting_time(data.ratings["time"]):
+def split_ratings(
+    data: Community, moment: pd.Timestamp | None, random: np.random.Generator
+) -> tuple[Community, np.ndarray, str]:
+    """The training data, whether each rating is held out, and a sentence that says so. With no moment, at random."""
+    if moment:
         held = (data.ratings["time"] > moment).to_numpy()
         return until(data, moment), held, f"The {held.sum():,} ratings after {moment:%Y-%m-%d %H:%M} are held out."
     held = random.random(len(data.ratings)) < HELD_OUT_SHARE
     return data.with_tables(ratings=data.ratings[~held]), held, f"{held.sum():,} random ratings are held out."
 
 
+def ordered_pair_keys(first: ArrayLike, second: ArrayLike) -> pd.Index:
+    """One number for two positions."""
+    return pd.Index(np.asarray(first, np.int64) * 2**32 + np.asarray(second))
+
+
 def pair_keys(first: ArrayLike, second: ArrayLike) -> pd.Index:
     """One number for two people, whichever of them comes first."""
-    return pd.Index(np.minimum(first, second).astype(np.int64) * 2**32 + np.maximum(first, second))
+    return ordered_pair_keys(np.minimum(first, second), np.maximum(first, second))
 
 
 def fold_count(data: Community) -> int:

@@ -4,19 +4,18 @@ import numpy as np
 import pandas as pd
 
 from scoring.methods.base import Ranker
+from scoring.methods.community import Community
 from scoring.methods.evaluation.bench import Bench, CannotEvaluate
 from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import FEWEST_TO_WIN, Comparison
 from scoring.methods.evaluation.results import Measure, Result
-from scoring.methods.evaluation.splits import cutting_time, fold_count, sampled, until
+from scoring.methods.evaluation.splits import fold_count, sampled, until
 from scoring.methods.metrics import f1_at, ndcg, paper_ndcg
 from scoring.methods.ties.network import Network
 
 METRICS = {Measure("ndcg", "NDCG"): ndcg, Measure("paper_ndcg", "Paper’s NDCG"): paper_ndcg, Measure("f1", "F1"): f1_at}
-TOP = 10
 LENGTHS = (1, 3, 5, 10, 15, 20, 30, 40, 50)
-# Each brings all their friends, and is measured at every length.
-MOST_PEOPLE = 2000
+MOST_PEOPLE = 2000  # each brings all their friends, and is measured at every length. Bound
 ADVICE = f"Collect friend scores from {FEWEST_TO_WIN} people or more, or import interactions with times."
 
 Answers = dict[str, pd.DataFrame]  # by method: `user`, `friend`, `grade` and `score`
@@ -29,11 +28,12 @@ def evaluate(bench: Bench) -> Result:
     comparison = Comparison("order", "The order of friends", f"{about} Measured on {len(resamples):,} people.")
     about = "The tie-strength paper’s experiment. Precision and recall equal F1, since both lists have n friends."
     curves = Comparison("lengths", "Against the length of the list", about, "n")
-    at_top = {measure: Measure(measure.name, f"{measure.title}@{TOP}") for measure in METRICS}
+    top = bench.design.top
+    at_top = {measure: Measure(measure.name, f"{measure.title}@{top}") for measure in METRICS}
     for name, rows in answers.items():
         for measure, metric in METRICS.items():
             columns = rows["user"], rows["grade"], rows["score"]
-            comparison.add(name, at_top[measure], resamples.mean(metric(*columns, TOP)))
+            comparison.add(name, at_top[measure], resamples.mean(metric(*columns, top)))
             for length in (length for length in LENGTHS if length <= longest):
                 curves.add(name, measure, resamples.mean(metric(*columns, length)), length)
     verdict = comparison.verdict(bench.task, next(iter(at_top.values())), len(resamples), "people")
@@ -42,19 +42,22 @@ def evaluate(bench: Bench) -> Result:
 
 def _best_evidence(bench: Bench) -> tuple[pd.DataFrame, Answers, str]:
     """Friend scores, unless they are too few for a verdict and later interactions can stand in."""
+    if bench.design.split == "time":
+        return _against_later_interactions(bench)
     asked = _rankable(bench.data.tie_scores.rename(columns={"score": "grade"}), bench)
     if (scorers := asked["user"].nunique()) < FEWEST_TO_WIN:
         try:
             return _against_later_interactions(bench)
         except CannotEvaluate:
             bench.require(asked["user"], ADVICE)
+    _hold_out(bench, bench.data.with_tables(tie_scores=bench.data.tie_scores[:0]), asked)
     answers = bench.cross_validate("tie_scores", "user", asked, _scored)
-    return asked, answers, f"The friend scores of {scorers:,} people are held out in {fold_count(bench.data)} turns."
+    return asked, answers, f"The friend scores of {scorers:,} people are held out in {fold_count(bench.data)} folds."
 
 
 def _against_later_interactions(bench: Bench) -> tuple[pd.DataFrame, Answers, str]:
     interactions = bench.data.interactions
-    if not (moment := cutting_time(interactions["time"])):
+    if not (moment := bench.cutting_time(interactions["time"])):
         raise CannotEvaluate(ADVICE)
     training = until(bench.data, moment)
     later = interactions[interactions["time"] > moment].groupby(["user", "to_user"])["count"].sum()
@@ -67,8 +70,13 @@ def _against_later_interactions(bench: Bench) -> tuple[pd.DataFrame, Answers, st
     bench.notes.append(
         f"Later interactions only stand in for closeness. {FEWEST_TO_WIN} people’s friend scores would measure it."
     )
+    _hold_out(bench, training, asked)
     answers = {name: _scored(method, asked) for name, method in bench.fits(training)}
     return asked, answers, f"The {later.sum():,} interactions after {moment:%Y-%m-%d %H:%M} are held out."
+
+
+def _hold_out(bench: Bench, training: Community, asked: pd.DataFrame) -> None:
+    bench.hold_out(training, asked.rename(columns={"friend": "candidate"}))
 
 
 def _rankable(graded: pd.DataFrame, bench: Bench) -> pd.DataFrame:

@@ -14,7 +14,7 @@ TASK = Task(
     title="Activity fields",
     tables=("posts", "interactions", "fields", "field_labels"),
     needs=_needs,
-    entries=(
+    built_in=(
         MethodEntry(
             "auto",
             "auto.Auto",

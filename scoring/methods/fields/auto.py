@@ -14,20 +14,22 @@ from scoring.methods.community import Community
 from scoring.methods.fields.labels import locate
 from scoring.methods.fields.placement import ALPHA, BETA, Placement
 from scoring.methods.fields.three_way import lead, normalise
+from scoring.methods.stored_names import stored
 
 if TYPE_CHECKING:
     from scoring.methods.fields.space import Space
 
-RIVALRY = 0.25
-# The lead at which a document becomes positive, and how fast the log-odds of belonging rise with the lead.
+RIVALRY = 0.25  # the share of the best topic's evidence that is taken from each field's. Tuned
+# The lead at which a document becomes positive, and how fast the log-odds of belonging rise with the lead. Tuned
 POSITIVE_LEAD, SLOPE = 0.23, 14.0
-# The chances of belonging at which the boundary and the positive region begin. The best F1 lies below even odds.
+# The chances of belonging at which the boundary and the positive region begin. The best F1 lies below even odds. Tuned
 BOUNDARY_CHANCE, POSITIVE_CHANCE = 0.1, 0.35
 # What a label of each region teaches as its chance.
 TARGETS = np.array([0, (BOUNDARY_CHANCE + POSITIVE_CHANCE) / 2, 1])
-MOST_LABELLED = 10_000
+MOST_LABELLED = 10_000  # documents to learn from. Bound
 
 
+@stored("fields.auto")
 @dataclass(frozen=True)
 class Auto(Placement):
     """Its scores are scaled to the paper's thresholds, so calibrated thresholds do not apply to it."""
@@ -45,9 +47,9 @@ class Auto(Placement):
 
         space = expand(Space.of(data, context.part(0, 0.6)))
         names = space.topics.names
-        pointers = evidence(data.documents["text"], space, params.sentence_tokens, context.part(0.6, 0.9))
-        odds = SLOPE * (lead(pointers, RIVALRY)[:, : len(names)] - POSITIVE_LEAD) + float(logit(POSITIVE_CHANCE))
-        labelled, taught = _correct(odds, pointers, data, space, context.part(0.9, 1))
+        cosines = evidence(data.documents["text"], space, params.sentence_tokens, context.part(0.6, 0.9))
+        odds = SLOPE * (lead(cosines, RIVALRY)[:, : len(names)] - POSITIVE_LEAD) + float(logit(POSITIVE_CHANCE))
+        labelled, taught = _correct(odds, cosines, data, space, context.part(0.9, 1))
         scores = normalise(odds, logit(BOUNDARY_CHANCE), logit(POSITIVE_CHANCE)).astype(np.float32)
         scores[np.diff(space.corpus.starts) == 0] = 0
         facts = space.facts() | {"labelled_documents": labelled, "learned_fields": taught}
@@ -58,7 +60,7 @@ class Auto(Placement):
 
 
 def _correct(
-    odds: np.ndarray, pointers: np.ndarray, data: Community, space: "Space", context: base.Context
+    odds: np.ndarray, cosines: np.ndarray, data: Community, space: "Space", context: base.Context
 ) -> tuple[int, list[str]]:
     """Correct `odds` in place. Returns how many documents were learned from, and the fields that gained by it."""
     from scoring.methods.fields.correction import learn
@@ -77,7 +79,7 @@ def _correct(
 
     def features(chosen: np.ndarray | slice) -> list[np.ndarray | sparse.csr_array]:
         terms = unit_rows(uses[chosen] @ sparse.diags_array(rarity))[:, seen]
-        return [space.documents(chosen), terms, pointers[chosen], np.ones((terms.shape[0], 1), np.float32)]
+        return [space.documents(chosen), terms, cosines[chosen], np.ones((terms.shape[0], 1), np.float32)]
 
     correction, kept = learn(features(rows), odds[rows], targets, context.part(0, 0.7))
     if kept.any():

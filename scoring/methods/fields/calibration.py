@@ -16,10 +16,10 @@ Setting = tuple[float, ...]
 
 THRESHOLD_PAIRS: list[Setting] = [(alpha / 10, beta / 10) for alpha in range(11) for beta in range(alpha)]
 WEIGHT_TRIPLES: list[Setting] = [(a / 10, b / 10, (10 - a - b) / 10) for a in range(11) for b in range(11 - a)]
-HELD_OUT_ONE_IN = 3
-DOCUMENTS_PER_REGION = 15
-SCORERS, SCORES_EACH = 6, 3
-LIST_LENGTH = 50
+HELD_OUT_ONE_IN = 3  # of the labels, on which the chosen setting is checked. Convention
+DOCUMENTS_PER_REGION = 15  # the labels that a search for thresholds needs. Convention
+SCORERS, SCORES_EACH = 6, 3  # the friend scores that a search for weights needs. Convention
+LIST_LENGTH = 50  # of the NDCG by which weights are compared. Convention
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,13 @@ from scipy import sparse
 from scoring.methods.arithmetic import unit_rows
 from scoring.methods.base import Context
 from scoring.methods.community import Community
-from scoring.methods.fields.cache import cached, fingerprint
 from scoring.methods.fields.topics import Topics
-from scoring.methods.fields.words import words
+from scoring.methods.models.text.cache import cached, fingerprint
+from scoring.methods.models.text.words import words
+from scoring.methods.stored_names import stored
 
 
+@stored("text.corpus")
 @dataclass(frozen=True)
 class Corpus:
     key: str  # the same for the same texts and literal seeds

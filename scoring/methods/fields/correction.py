@@ -5,51 +5,33 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from scipy import optimize
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from scoring.methods.arithmetic import ratio
 from scoring.methods.base import Context
+from scoring.methods.models.logistic import fit_logistic, log_loss, predict_logits
 
 Features = Sequence[Any]  # dense or sparse matrices, each with a row per document
 
-FOLDS = 5
-# Prior standard deviations of a weight, to choose from.
-FREEDOMS = (1.0, 2.0, 4.0)
-# By how many standard errors a correction must beat the uncorrected odds, on labels that it did not see.
+FOLDS = 5  # Convention
+PRIOR_DEVIATIONS = (1.0, 2.0, 4.0)  # prior standard deviations of a weight, to choose from. Convention
+# By how many standard errors a correction must beat the uncorrected odds, on labels that it did not see. Convention
 MARGIN = 1.0
-# A field needs this many labels on each side.
-FEWEST = 3
+FEWEST = 3  # a field needs this many labels on each side. Convention
+TOLERANCE = 1e-5  # of each search, of which there are sixteen. Convention
 
 
 @dataclass(frozen=True)
 class Correction:
-    weights: list[np.ndarray]  # for each matrix of features, (its columns, fields)
+    weights: np.ndarray  # the features' columns by fields
 
     def __call__(self, features: Features) -> np.ndarray:
-        return np.sum([matrix @ weights for matrix, weights in zip(features, self.weights, strict=True)], axis=0)
+        return predict_logits(features, self.weights)
 
     @classmethod
-    def fit(cls, features: Features, odds: np.ndarray, targets: np.ndarray, freedom: float) -> Self:
-        """The most probable weights under a normal prior around 0. A target of NaN is no label."""
-        ends = np.cumsum([matrix.shape[1] for matrix in features])
-
-        def unpack(flat: np.ndarray) -> Any:
-            return cls(np.split(freedom * flat.reshape(ends[-1], -1).astype(np.float32), ends[:-1]))
-
-        def cost(flat: np.ndarray) -> tuple[float, np.ndarray]:
-            corrected = odds + unpack(flat)(features)
-            errors = np.nan_to_num(expit(corrected) - targets).astype(np.float32)
-            slope = freedom * np.concatenate([matrix.T @ errors for matrix in features]).ravel()
-            return log_loss(corrected, targets).sum() + flat @ flat / 2, slope + flat
-
-        start = np.zeros(ends[-1] * odds.shape[1])
-        return unpack(optimize.minimize(cost, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x)
-
-
-def log_loss(odds: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Per label, and 0 where there is none."""
-    return np.nan_to_num(np.logaddexp(0, odds, dtype=float) - targets * odds)
+    def fit(cls, features: Features, odds: np.ndarray, targets: np.ndarray, deviation: float) -> Self:
+        """A target of NaN is no label."""
+        return cls(fit_logistic(features, targets, deviation, offset=odds, tolerance=TOLERANCE))
 
 
 def learn(features: Features, odds: np.ndarray, targets: np.ndarray, context: Context) -> tuple[Correction, np.ndarray]:
@@ -60,9 +42,9 @@ def learn(features: Features, odds: np.ndarray, targets: np.ndarray, context: Co
     """
     folds = np.random.default_rng(context.seed).permutation(len(odds)) % FOLDS
     losses = []
-    for done, freedom in enumerate(FREEDOMS):
-        context.progress(done / len(FREEDOMS), "Learning from the votes")
-        losses.append(log_loss(_unseen_odds(features, odds, targets, freedom, folds), targets))
+    for done, deviation in enumerate(PRIOR_DEVIATIONS):
+        context.progress(done / len(PRIOR_DEVIATIONS), "Learning from the votes")
+        losses.append(log_loss(_unseen_odds(features, odds, targets, deviation, folds), targets))
     best = int(np.argmin([loss.sum() for loss in losses]))
 
     base_rate = logit((np.nansum(targets, axis=0) + 0.5) / (np.isfinite(targets).sum(axis=0) + 1))
@@ -70,17 +52,17 @@ def learn(features: Features, odds: np.ndarray, targets: np.ndarray, context: Co
     kept &= log_loss(base_rate, targets).sum(axis=0) > losses[best].sum(axis=0)
     gains = (log_loss(odds, targets) - losses[best]) * kept
     kept &= (gains.sum(axis=0) > 0) & (_standard_errors(gains.sum(axis=1)) > MARGIN)
-    return Correction.fit(features, odds, np.where(kept, targets, np.nan), FREEDOMS[best]), kept
+    return Correction.fit(features, odds, np.where(kept, targets, np.nan), PRIOR_DEVIATIONS[best]), kept
 
 
 def _unseen_odds(
-    features: Features, odds: np.ndarray, targets: np.ndarray, freedom: float, folds: np.ndarray
+    features: Features, odds: np.ndarray, targets: np.ndarray, deviation: float, folds: np.ndarray
 ) -> np.ndarray:
     """Each document's odds, as corrected by the labels of the other folds."""
     unseen = odds.copy()
     for fold in np.unique(folds):
         hidden = folds == fold
-        correction = Correction.fit(features, odds, np.where(hidden[:, None], np.nan, targets), freedom)
+        correction = Correction.fit(features, odds, np.where(hidden[:, None], np.nan, targets), deviation)
         unseen[hidden] += correction(features)[hidden]
     return unseen
 

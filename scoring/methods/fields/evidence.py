@@ -5,20 +5,22 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 
+from scoring.methods.arithmetic import unit
 from scoring.methods.base import Context
-from scoring.methods.fields.geometry import centred, mean_of, unit
-from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.sentences import Sentences
 from scoring.methods.fields.space import Space
 from scoring.methods.fields.vectors import FULL_WEIGHT, corpus_weight
+from scoring.methods.models.text.geometry import centred, mean_of
+from scoring.methods.models.text.pretrained import Encoder
 
-# Word2Vec's cosines spread wider than the encoder's, and those of the seed words alone wider still.
+# Word2Vec's cosines spread wider than the encoder's, and those of the seed words alone wider still. Tuned
 OWN_SCALE = 0.7
-SENTENCE_WEIGHT = 3.0
-STANDOUT_WEIGHT, SEED_WEIGHT, COMPANY_WEIGHT = 0.5, 0.1, 0.12
-COMPANY_TEMPERATURE, COMPANY_PRIOR = 0.06, 6
-# Up to this many words, more words are more evidence. Past it, only their mix counts.
-FULL_LENGTH = 16
+SENTENCE_WEIGHT = 3.0  # of a whole document's encoding, against the mean of its words. Tuned
+# Of the three terms that `evidence` adds to the cosine. Tuned
+STANDOUT_WEIGHT, SEED_WEIGHT, CO_OCCURRENCE_WEIGHT = 0.5, 0.1, 0.12
+# Of the softmax over topics, and the shrinkage in `co_occurrence`. Tuned
+CO_OCCURRENCE_TEMPERATURE, CO_OCCURRENCE_PRIOR = 0.06, 6
+FULL_LENGTH = 16  # up to this many words, more words are more evidence. Past it, only their mix counts. Tuned
 
 
 def evidence(texts: pd.Series, space: Space, sentence_tokens: int, context: Context) -> np.ndarray:
@@ -32,7 +34,7 @@ def evidence(texts: pd.Series, space: Space, sentence_tokens: int, context: Cont
     # One telling word should not drown in a document's mean, so the words also count by their cubes.
     by_document += STANDOUT_WEIGHT * np.cbrt(uses @ by_word.clip(0) ** 3 / damping)
     by_document += SEED_WEIGHT * (uses @ seeds / damping * lengths**0.5).clip(max=1)
-    by_document += COMPANY_WEIGHT * company(uses, by_document) / damping
+    by_document += CO_OCCURRENCE_WEIGHT * co_occurrence(uses, by_document) / damping
     return by_document
 
 
@@ -61,14 +63,14 @@ def _view(space: Space, columns: slice, context: Context) -> tuple[np.ndarray, n
     return by_document, unit(words) @ topics.T
 
 
-def company(uses: sparse.csr_array, cosines: np.ndarray) -> np.ndarray:
+def co_occurrence(uses: sparse.csr_array, cosines: np.ndarray) -> np.ndarray:
     """What the other documents that use a document's words are about. It teaches names and slang to the topics.
 
     `sum over words of idf(w) * (mean topic shares of w's other documents - those of all documents)`, each mean
-    shrunk by `COMPANY_PRIOR` average documents.
+    shrunk by `CO_OCCURRENCE_PRIOR` average documents.
     """
-    shares = softmax(cosines / COMPANY_TEMPERATURE, axis=1)
+    shares = softmax(cosines / CO_OCCURRENCE_TEMPERATURE, axis=1)
     shares -= mean_of(shares)
     users = uses.sum(axis=0).clip(1)
-    weights = np.log(len(shares) / users) / (users - 1 + COMPANY_PRIOR)
+    weights = np.log(len(shares) / users) / (users - 1 + CO_OCCURRENCE_PRIOR)
     return uses @ (uses.T @ shares * weights[:, None]) - (uses @ weights)[:, None] * shares

@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring.methods.fields.geometry import unit
+from scoring.methods.arithmetic import unit
 from scoring.methods.fields.space import Space
 
-ENOUGH_SEEDS = 10
-# Only frequent words are offered, and only those this near to the field's own seeds.
+ENOUGH_SEEDS = 10  # a field is filled up to so many seeds that the corpus has. Tuned
+# Only frequent words are offered, and only those this near to the field's own seeds. Tuned
 OFFERED_WORDS, NEAR_ENOUGH = 10_000, 0.5
 
 

@@ -11,7 +11,7 @@ from scoring.methods.base import Tabulator
 
 REGIONS = ("negative", "boundary", "positive")
 NEGATIVE, BOUNDARY, POSITIVE = range(3)
-ALPHA, BETA = 0.8, 0.7
+ALPHA, BETA = 0.8, 0.7  # the thresholds of the positive and the boundary region. The tie-strength paper's
 
 
 def regions_of(scores: np.ndarray, alpha: float, beta: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import regex
 
-from scoring.methods.fields.stop_words import STOP_WORDS
+from scoring.methods.models.text.stop_words import STOP_WORDS
 
 _SEED = regex.compile(r"[^\s,;|，；、]+")
 # Quotes, brackets and the marks that end a sentence stand around a seed. The signs of c++, c# and .net are part of it.

@@ -9,18 +9,21 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import linalg
 
+from scoring.methods.arithmetic import unit
 from scoring.methods.base import Context
-from scoring.methods.fields.bert import MAX_TOKENS
-from scoring.methods.fields.cache import encoded_once
-from scoring.methods.fields.geometry import centred, mean_of, unit
-from scoring.methods.fields.pretrained import Encoder
 from scoring.methods.fields.space import Space
-from scoring.methods.fields.words import prose
+from scoring.methods.models.text.bert import MAX_TOKENS
+from scoring.methods.models.text.cache import encoded_once
+from scoring.methods.models.text.geometry import centred, mean_of
+from scoring.methods.models.text.pretrained import Encoder
+from scoring.methods.models.text.words import prose
 
-RIDGE = 1.0
+RIDGE = 1.0  # in the regression that estimates the unread documents. Convention
 # Near enough in English and in Chinese, and it spares loading the model when every document of the sample is stored.
+# Convention
 BYTES_PER_TOKEN, SPECIAL_TOKENS = 4, 2
 # A sample below this share of the text serves only to estimate the rest, and one so many times smaller does as well.
+# Tuned
 SMALL_SAMPLE, SPARING = 0.1, 4
 
 

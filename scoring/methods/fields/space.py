@@ -8,16 +8,16 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from scoring.methods.arithmetic import unit
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.corpus import Corpus
-from scoring.methods.fields.geometry import unit
-from scoring.methods.fields.pretrained import Pretrained, Unreachable, open_pretrained
 from scoring.methods.fields.seed_words import refusal, refused_seeds
 from scoring.methods.fields.topics import Topics
 from scoring.methods.fields.vectors import WordVectors, corpus_weight
+from scoring.methods.models.text.pretrained import Pretrained, Unreachable, open_pretrained
 
-CHUNK = 20_000
+CHUNK = 20_000  # documents at once. Bound
 _ADVICE = "For better fields, set SOCIALREC_VECTORS to a model folder, a word2vec file or a model on the hub."
 _NOTES = {
     "model and corpus": "Word vectors come from {model}, joined with Word2Vec trained on these documents.",

@@ -10,9 +10,9 @@ from scipy.special import expit, logit
 from scoring.methods import base
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import ALPHA, BETA, Placement
+from scoring.methods.stored_names import stored
 
-# The leads that `normalise` takes to the paper's two thresholds.
-LEAD_AT_BETA, LEAD_AT_ALPHA = 0.039, 0.079
+LEAD_AT_BETA, LEAD_AT_ALPHA = 0.039, 0.079  # the leads that `normalise` takes to the paper's two thresholds. Tuned
 
 
 def lead(cosines: np.ndarray, rivalry: float = 0.5) -> np.ndarray:
@@ -41,6 +41,7 @@ class Thresholds(base.Params):
         return self
 
 
+@stored("fields.three_way")
 @dataclass(frozen=True)
 class ThreeWay(Placement):
     Params = Thresholds

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.methods.fields.geometry import unit
+from scoring.methods.arithmetic import unit
 from scoring.methods.fields.seed_words import is_usable, plain, split_seeds
 from scoring.methods.fields.seeds import BUILT_IN, DEFAULT_FIELDS
-from scoring.methods.fields.words import survives_splitting, words
+from scoring.methods.models.text.words import survives_splitting, words
 
 BUILT_IN_WORDS = sorted({word for seeds in BUILT_IN.values() for word in seeds})
 

@@ -6,29 +6,32 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.methods.arithmetic import lookup
+from scoring.methods.arithmetic import lookup, unit
 from scoring.methods.base import Context
 from scoring.methods.fields import word2vec
-from scoring.methods.fields.cache import cached, fingerprint
 from scoring.methods.fields.corpus import Corpus
-from scoring.methods.fields.geometry import centred, mean_of, unit
-from scoring.methods.fields.pretrained import Pretrained
 from scoring.methods.fields.topics import BUILT_IN_WORDS
+from scoring.methods.models.text.cache import cached, fingerprint
+from scoring.methods.models.text.geometry import centred, mean_of
+from scoring.methods.models.text.pretrained import Pretrained
+from scoring.methods.stored_names import stored
 
-VOCABULARY = 100_000
-# Word2Vec is near chance on less text than this.
-ENOUGH_TOKENS = 150_000
-FULL_WEIGHT, NEGLIGIBLE_WEIGHT = 0.5, 0.1
+VOCABULARY = 100_000  # the most frequent words. Bound
+ENOUGH_TOKENS = 150_000  # Word2Vec is near chance on less text than this. Tuned
+FULL_WEIGHT = 0.5  # of Word2Vec beside a pretrained model. Tuned
+TOKENS_FOR_FULL_WEIGHT = 200_000  # Tuned
+NEGLIGIBLE_WEIGHT = 0.1  # below it Word2Vec is not trained. Bound
 
 
 def corpus_weight(tokens: int, has_pretrained: bool) -> float:
     """The weight of Word2Vec beside pretrained vectors of weight 1: `0.5 * min(1, tokens / 200000)^2`."""
     if not has_pretrained:
         return float(tokens >= ENOUGH_TOKENS)
-    weight = FULL_WEIGHT * min(1, tokens / 200_000) ** 2
+    weight = FULL_WEIGHT * min(1, tokens / TOKENS_FOR_FULL_WEIGHT) ** 2
     return weight if weight >= NEGLIGIBLE_WEIGHT else 0
 
 
+@stored("text.word_vectors")
 @dataclass(frozen=True)
 class WordVectors:
     table: np.ndarray  # a row for each of the corpus's most frequent words: of length 1, or 0 if the word is unknown

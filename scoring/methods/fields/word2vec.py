@@ -5,12 +5,11 @@ import numpy as np
 from scoring.methods.base import Context
 from scoring.methods.fields.corpus import Corpus
 
-DIMENSIONS = 100
-# As good as twenty passes at gensim's own rate of 0.025.
-EPOCHS, RATE = 6, 0.1
-# A large corpus is sampled, and read fewer times, so that training takes a bounded time.
+DIMENSIONS = 100  # gensim's default. Convention
+EPOCHS, RATE = 6, 0.1  # as good as twenty passes at gensim's own rate of 0.025. Tuned
+# A large corpus is sampled, and read fewer times, so that training takes a bounded time. Bound
 SAMPLE_TOKENS = 1_500_000
-TRAINED_TOKENS = 3_200_000
+TRAINED_TOKENS = 3_200_000  # over all passes. Bound
 
 
 def train(corpus: Corpus, size: int, context: Context) -> np.ndarray:

@@ -16,7 +16,7 @@ TASK = Task(
     title="Influence",
     tables=("items", "ratings", "friendships", "follows"),
     needs=_needs,
-    entries=(
+    built_in=(
         MethodEntry(
             "influence",
             "standing.ByInfluence",

@@ -13,7 +13,7 @@ from scoring.methods.arithmetic import days_before, latest, ratio
 from scoring.methods.community import Community
 from scoring.methods.items.scale import Scale
 
-DECAY_PER_DAY = 0.05
+DECAY_PER_DAY = 0.05  # of a review's weight. The influence paper's
 
 
 @dataclass(frozen=True)

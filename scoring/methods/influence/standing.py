@@ -14,6 +14,7 @@ from scoring.methods.influence.components import person_terms, review_inputs, re
 from scoring.methods.influence.voices import mean_ratings, review_weights
 from scoring.methods.influence.weights import TERMS, InfluenceParams, Weights
 from scoring.methods.items.scale import Scale
+from scoring.methods.stored_names import stored
 
 ALL = "(all)"
 MEASURES = ("influence", "activity", "friends")
@@ -56,7 +57,7 @@ class Standing(Tabulator):
         starts = np.searchsorted(reviews.user[latest], np.arange(data.n_users + 1)).astype(np.int32)
         voices = review_weights(params.weigh(tables[ALL].join(people, on="user")))
         return cls(
-            weights=Weights.model_validate(params.model_dump()),
+            weights=Weights.among(params.model_dump()),
             scale=scale,
             scale_notes=scale.notes(ratings),
             categories=categories,
@@ -120,13 +121,16 @@ class Standing(Tabulator):
         return {"notes": notes + self.scale_notes, "scale": asdict(self.scale)}
 
 
+@stored("influence.by_influence")
 class ByInfluence(Standing):
     measure = "influence"
 
 
+@stored("influence.by_activity")
 class ByActivity(Standing):
     measure = "activity"
 
 
+@stored("influence.by_friends")
 class ByFriends(Standing):
     measure = "friends"

@@ -9,7 +9,7 @@ from scoring.methods.influence.components import Reviews, person_terms, review_i
 from scoring.methods.influence.weights import Weights, over_maximum
 from scoring.methods.items.scale import Scale
 
-# An item's mean is shrunk as if this many people of no influence had given it the overall mean.
+# An item's mean is shrunk as if this many people of no influence had given it the overall mean. Convention
 PRIOR_WEIGHT = 5
 
 

@@ -9,6 +9,7 @@ from pydantic import Field
 from scoring.methods.arithmetic import ratio
 from scoring.methods.base import Params
 from scoring.methods.items.params import RatingParams
+from scoring.methods.stored_names import stored
 
 TERMS = {
     "influence": ("helpful", "elite_years", "fans", "compliments"),
@@ -20,6 +21,7 @@ def _weight(title: str) -> float:
     return Field(1.0, ge=0, le=1e6, title=title)
 
 
+@stored("influence.weights")
 class Weights(Params):
     helpful: float = _weight("Helpful share")
     elite_years: float = _weight("Elite years")

@@ -14,7 +14,7 @@ TASK = Task(
     title="Items",
     tables=("items", "ratings", "friendships", "follows", "interactions"),
     needs=_needs,
-    entries=(
+    built_in=(
         MethodEntry(
             "auto",
             "auto.method.Auto",
@@ -29,14 +29,14 @@ TASK = Task(
         ),
         MethodEntry(
             "influence",
-            "charts.InfluenceWeighted",
+            "popularity.InfluenceWeighted",
             "published",
             "Influence",
             "The best rated, with more say for influential reviewers.",
             borrows=("influence",),
         ),
         MethodEntry("user-cf", "user_cf.UserCf", "baseline", "User-based CF", "What people of similar taste liked."),
-        MethodEntry("popularity", "charts.Popularity", "baseline", "Popularity", "What most people have."),
+        MethodEntry("popularity", "popularity.Popularity", "baseline", "Popularity", "What most people have."),
     ),
     candidates="items",
     depth=50,

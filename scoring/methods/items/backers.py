@@ -5,8 +5,7 @@ import pandas as pd
 
 from scoring.methods.items.feedback import Feedback
 
-# The influential are those above this quantile of the reviewers' influence.
-INFLUENTIAL = 0.95
+INFLUENTIAL = 0.95  # the influential are those above this quantile of the reviewers' influence. Convention
 
 
 def backers(feedback: Feedback, standing: pd.DataFrame) -> np.ndarray:
@@ -14,6 +13,6 @@ def backers(feedback: Feedback, standing: pd.DataFrame) -> np.ndarray:
     influential = standing[standing["influence"] > standing["influence"].quantile(INFLUENTIAL)]
     people = influential.sort_values("influence", ascending=False, kind="stable")["user"].to_numpy()
     place, item = feedback.matrix(feedback.liked & feedback.explicit)[people].nonzero()
-    first = np.full(feedback.grades.shape[1], len(people), place.dtype)
+    first = np.full(feedback.ratings.shape[1], len(people), place.dtype)
     np.minimum.at(first, item, place)
     return np.append(people, -1).astype(np.int32)[first]

@@ -12,8 +12,7 @@ from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists, places
 
-# Proposed beyond the length of a list, to make up for those that are predicted to be poor.
-SPARE = 5
+SPARE = 5  # proposed beyond the length of a list, to make up for those that are predicted to be poor. Convention
 
 
 @dataclass(frozen=True)
@@ -24,10 +23,10 @@ class ItemMethod(Ranker):
 
     @abstractmethod
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
-        """Each user's best items, none of them hidden or already theirs, and the predicted grade of each."""
+        """Each user's best items, none of them hidden or already theirs, and their normalised ratings."""
 
     @abstractmethod
-    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    def rate(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """The predicted rating on the scale from 0 to 1, unclipped."""
 
     @abstractmethod
@@ -41,16 +40,16 @@ class ItemMethod(Ranker):
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         """The evidence includes `rating`, the predicted rating, if the data has ratings."""
-        lists, grades = self.propose(users, top + SPARE, threads)
-        kept = np.arange(len(grades))
+        lists, normalised = self.propose(users, top + SPARE, threads)
+        kept = np.arange(len(normalised))
         if (scale := self.feedback.scale).has_values:
-            lists = replace(lists, numbers=lists.numbers | {"rating": scale.rating(grades).astype(np.float32)})
-            kept = np.flatnonzero(~self.is_poor(grades) & ~self.feedback.rejected[lists.candidate])
+            lists = replace(lists, numbers=lists.numbers | {"rating": scale.denormalise(normalised).astype(np.float32)})
+            kept = np.flatnonzero(~self.is_poor(normalised) & ~self.feedback.rejected[lists.candidate])
         return lists.take(kept[places(lists.user[kept]) < top])
 
-    def is_poor(self, grades: np.ndarray) -> np.ndarray:
+    def is_poor(self, normalised: np.ndarray) -> np.ndarray:
         """Such items are left to the end of the fallback."""
-        return grades.clip(0, 1) < self.feedback.poor
+        return normalised.clip(0, 1) < self.feedback.poor
 
     def notes(self) -> list[str]:
         return self.feedback.notes
@@ -63,5 +62,5 @@ class ItemMethod(Ranker):
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         if (scale := self.feedback.scale).has_values:
-            return {"score": scale.rating(self.grade(users, candidates))}
+            return {"score": scale.denormalise(self.rate(users, candidates))}
         return {"score": self.affinity(users, candidates).astype(float)}

@@ -7,11 +7,13 @@ import numpy as np
 
 from scoring.methods.arithmetic import lookup
 from scoring.methods.items.feedback import Feedback
+from scoring.methods.stored_names import stored
 
-USER_SHRINKAGE, ITEM_SHRINKAGE = 10, 5
-SWEEPS = 5
+USER_SHRINKAGE, ITEM_SHRINKAGE = 10, 5  # ratings of the mean, added to each count. Convention
+SWEEPS = 5  # Convention
 
 
+@stored("items.biases")
 @dataclass(frozen=True)
 class Biases:
     mean: float
@@ -21,21 +23,21 @@ class Biases:
     @classmethod
     def fit(cls, feedback: Feedback) -> Self:
         """Ridge regression by alternating least squares."""
-        rated = ~np.isnan(feedback.grades.data)
-        users, items, grades = feedback.users[rated], feedback.grades.indices[rated], feedback.grades.data[rated]
-        n_users, n_items = feedback.grades.shape
-        mean = float(grades.mean(dtype=float)) if len(grades) else 0.0
+        rated = ~np.isnan(feedback.ratings.data)
+        users, items, normalised = feedback.users[rated], feedback.ratings.indices[rated], feedback.ratings.data[rated]
+        n_users, n_items = feedback.ratings.shape
+        mean = float(normalised.mean(dtype=float)) if len(normalised) else 0.0
         user_counts, item_counts = np.bincount(users, minlength=n_users), np.bincount(items, minlength=n_items)
         user = np.zeros(n_users)
         for _ in range(SWEEPS):
-            item = np.bincount(items, grades - (mean + user)[users], n_items) / (item_counts + ITEM_SHRINKAGE)
-            user = np.bincount(users, grades - (mean + item)[items], n_users) / (user_counts + USER_SHRINKAGE)
+            item = np.bincount(items, normalised - (mean + user)[users], n_items) / (item_counts + ITEM_SHRINKAGE)
+            user = np.bincount(users, normalised - (mean + item)[items], n_users) / (user_counts + USER_SHRINKAGE)
         return cls(mean, user, item)
 
-    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    def rate(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         return self.mean + lookup(self.user, users) + lookup(self.item, items)
 
     def residuals(self, feedback: Feedback) -> np.ndarray:
-        """Beside `feedback.grades.data`."""
-        expected = (self.mean + self.user)[feedback.users] + self.item[feedback.grades.indices]
-        return (feedback.grades.data - expected).astype(np.float32)
+        """Beside `feedback.ratings.data`."""
+        expected = (self.mean + self.user)[feedback.users] + self.item[feedback.ratings.indices]
+        return (feedback.ratings.data - expected).astype(np.float32)

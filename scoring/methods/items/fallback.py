@@ -1,16 +1,20 @@
 """What follows a method's own list. The pages, the API and evaluation all fill a short list from here."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from scoring.methods.arithmetic import lookup
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.suggestions import liked_by, likely_after
+from scoring.methods.items.similar import liked_by, likely_after
+from scoring.methods.lists import Lists
 
-FIRST_CHUNK = 32
+FIRST_CHUNK = 32  # items whose ratings are predicted at first. Bound
 
 
 class Offer(NamedTuple):
@@ -46,8 +50,8 @@ class Fallback:
     def similar(self, items: np.ndarray, ratings: np.ndarray) -> Iterator[Offer]:
         """Like those of the person's items that they do not dislike, the best rated first."""
         feedback, scale = self.method.feedback, self.method.feedback.scale
-        grades = np.nan_to_num(scale.grade(scale.known(ratings)), nan=1)
-        best = np.lexsort((items, -grades))
+        normalised = np.nan_to_num(scale.normalise(scale.known(ratings)), nan=1)
+        best = np.lexsort((items, -normalised))
         sources = items[best][(~scale.is_dislike(ratings) & (items >= 0))[best]]
         if len(sources):
             found = likely_after(feedback, sources)
@@ -74,8 +78,8 @@ class Fallback:
                 rows = rows[self.wanted[items[rows]]]
             ratings, is_poor = [None] * len(rows), [False] * len(rows)
             if scale.has_values:
-                grades = method.grade(np.full(len(rows), self.user), items[rows])
-                ratings, is_poor = scale.rating(grades).tolist(), method.is_poor(grades).tolist()
+                normalised = method.rate(np.full(len(rows), self.user), items[rows])
+                ratings, is_poor = scale.denormalise(normalised).tolist(), method.is_poor(normalised).tolist()
             yield from zip(rows.tolist(), map(Offer, items[rows].tolist(), ratings, is_poor), strict=True)
 
 
@@ -86,3 +90,43 @@ def _chunks(count: int) -> Iterator[np.ndarray]:
         stop = min(2 * start + FIRST_CHUNK, count)
         yield np.arange(start, stop)
         start = stop
+
+
+def filled(
+    method: ItemMethod, lists: Lists, users: np.ndarray, top: int, ratings: np.ndarray, friends: sparse.csr_array
+) -> Lists:
+    """The method's lists for `users`, with the short ones filled by the fallback, as a page fills them.
+
+    `ratings` are those that the method was fitted to, as they were given.
+    """
+    feedback, starts = method.feedback, np.searchsorted(lists.user, [users, users + 1])
+    owners, offers = [], []
+    for user, start, end in zip(users.tolist(), *starts.tolist(), strict=True):
+        if end - start >= top:
+            continue
+        rows = slice(*feedback.ratings.indptr[user : user + 2])
+        own = feedback.ratings.indices[rows]
+        circle = friends.indices[slice(*friends.indptr[user : user + 2])]
+        stream = Fallback(method, user).offers(own, ratings[rows], circle.copy)
+        taken = {*lists.candidate[start:end].tolist(), *own.tolist()}
+        added = list(islice(_shown(stream, user, taken, method), top - (end - start)))
+        owners += [user] * len(added)
+        offers += added
+    if not offers:
+        return lists
+    item, _, _, score, resembles, friend = map(np.array, zip(*offers, strict=True))
+    rest = Lists(np.array(owners), item, score, {}, {"friends": friend[:, None]}, {"resembles": resembles[:, None]})
+    joined = lists.followed_by(rest)
+    # The parts score on scales of their own. Holding each score to the one before keeps a list sorted by it.
+    return replace(joined, score=pd.Series(joined.score).groupby(joined.user).cummin().to_numpy())
+
+
+def _shown(offers: Iterator[Offer], user: int, taken: set[int], method: ItemMethod) -> Iterator[Offer]:
+    for offer in offers:
+        if (
+            offer.item not in taken
+            and not method.feedback.hidden[offer.item]
+            and method.feedback.owner[offer.item] != user
+        ):
+            taken.add(offer.item)
+            yield offer

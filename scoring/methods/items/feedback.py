@@ -7,23 +7,25 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.arithmetic import ratio, rows_of, with_values
+from scoring.methods.arithmetic import entries, ratio, rows_of, with_values
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
 from scoring.methods.items.params import RatingParams
 from scoring.methods.items.scale import Scale
+from scoring.methods.stored_names import stored
 
 # An item is rejected if at least so many people rated it, all dislike it, and chance would give that this seldom.
 # The first is the weight of the prior in an item's mean, and the second a usual level of significance.
 FEWEST_TO_REJECT, BY_CHANCE = 5, 0.01
 
 
+@stored("items.feedback")
 @dataclass(frozen=True)
 class Feedback:
     scale: Scale
     notes: list[str]  # on how the ratings were read
-    grades: sparse.csr_array  # people by items; NaN for a play or a purchase
-    liked: np.ndarray  # beside `grades.data`: see `is_liked`
+    ratings: sparse.csr_array  # people by items, normalised to 0..1; NaN for a play or a purchase
+    liked: np.ndarray  # beside `ratings.data`: see `is_liked`
     disliked: np.ndarray  # the same, for a rating below the middle of the scale
     raters: sparse.csr_array  # items by people: whether they liked it
     owner: np.ndarray  # per item, or -1
@@ -34,14 +36,14 @@ class Feedback:
     def of(cls, data: Community, params: RatingParams) -> Self:
         user, item, rating = (data.ratings[name].to_numpy() for name in ("user", "item", "rating"))
         scale = Scale.of(rating, params.model_dump())
-        grades = scale.grade(scale.known(rating))
+        normalised = scale.normalise(scale.known(rating))
         liked = is_liked(user, rating, scale)
         starts = np.searchsorted(user, np.arange(data.n_users + 1)).astype(np.int32)
         cells, shape = (item.astype(np.int32), starts), (data.n_users, data.n_items)
         return cls(
             scale=scale,
             notes=scale.notes(rating),
-            grades=sparse.csr_array((grades.astype(np.float32), *cells), shape),
+            ratings=sparse.csr_array((normalised.astype(np.float32), *cells), shape),
             liked=liked,
             disliked=scale.is_dislike(rating),
             raters=sparse.csr_array((liked, *cells), shape).T.tocsr(),
@@ -50,44 +52,49 @@ class Feedback:
             categories=Categories.of(data.items["category"]),
         )
 
+    def may_list(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        """For each pair, whether the item is shown at all, and is new to the person and not theirs."""
+        is_new = (entries(self.entry_numbers, users, items) == 0) & (self.owner[items] != users)
+        return is_new & ~self.hidden[items] & ~self.rejected[items]
+
     @cached_property
     def poor(self) -> float:
-        """An item predicted below this grade goes to the end of a list. It bounds the lowest quarter of the scale."""
+        """The end of the lowest quarter, as a normalised rating. An item predicted below it comes last."""
         scale = self.scale
         if scale.kind != "ratings":
             return -np.inf
-        quarter = scale.grade(np.array(scale.middle - (scale.high - scale.middle) / 2))
+        quarter = scale.normalise(np.array(scale.middle - (scale.high - scale.middle) / 2))
         # Where most ratings are low, as clicks are, that would be nearly every item.
-        return float(min(quarter, np.nanmean(self.grades.data) / 2))
+        return float(min(quarter, np.nanmean(self.ratings.data) / 2))
 
     @cached_property
     def rejected(self) -> np.ndarray:
         """Per item, whether its raters are so plainly against it that it is in no list."""
-        scale, n_items = self.scale, self.grades.shape[1]
+        scale, n_items = self.scale, self.ratings.shape[1]
         # Beside stars, a 0 may mean "no rating".
         is_doubtful = not scale.is_stated and scale.low == 0 and scale.high > 1 and scale.no_rating is None
         if scale.kind != "ratings" or is_doubtful:
             return np.zeros(n_items, bool)
-        against = self.disliked & (self.grades.data < self.poor)
-        count = np.bincount(self.grades.indices[against], minlength=n_items)
+        against = self.disliked & (self.ratings.data < self.poor)
+        count = np.bincount(self.ratings.indices[against], minlength=n_items)
         is_unanimous = (count == self.popularity) & (count >= FEWEST_TO_REJECT)
         return is_unanimous & (against.mean() ** count < BY_CHANCE)
 
     @cached_property
     def explicit(self) -> np.ndarray:
-        """Beside `grades.data`: whether it is a stated opinion, and not a play or a purchase."""
-        return ~np.isnan(self.grades.data) & (self.scale.kind == "ratings")
+        """Beside `ratings.data`: whether it is a stated opinion, and not a play or a purchase."""
+        return ~np.isnan(self.ratings.data) & (self.scale.kind == "ratings")
 
     @cached_property
     def noes(self) -> np.ndarray:
-        """Beside `grades.data`: a dislike where the only answers are yes and no, as with a click that was not made."""
-        is_between = (self.grades.data > 0) & (self.grades.data < 1)
+        """Beside `ratings.data`: a dislike where the only answers are yes and no, as with a click that was not made."""
+        is_between = (self.ratings.data > 0) & (self.ratings.data < 1)
         return self.disliked & ~is_between.any()
 
     @property
     def users(self) -> np.ndarray:
-        """The author of each entry of `grades`."""
-        return rows_of(self.grades)
+        """The author of each entry of `ratings`."""
+        return rows_of(self.ratings)
 
     @cached_property
     def popularity(self) -> np.ndarray:
@@ -109,12 +116,12 @@ class Feedback:
 
     @cached_property
     def entry_numbers(self) -> sparse.csr_array:
-        """The entries of `grades`, counted from 1, so that a look-up of 0 means that there is none."""
+        """The entries of `ratings`, counted from 1, so that a look-up of 0 means that there is none."""
         return self.matrix(np.arange(1, len(self.liked) + 1, dtype=np.int32))
 
     def matrix(self, values: np.ndarray) -> sparse.csr_array:
-        """People by items, with these values in place of the grades."""
-        return with_values(self.grades, values)
+        """People by items, with these values in place of the ratings."""
+        return with_values(self.ratings, values)
 
 
 def is_liked(users: np.ndarray, ratings: np.ndarray, scale: Scale) -> np.ndarray:

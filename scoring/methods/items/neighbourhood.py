@@ -11,13 +11,12 @@ from pydantic import Field
 from scoring.methods.arithmetic import entries, lookup, ratio
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.biases import Biases
-from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists
+from scoring.methods.models.blocks import Rows, in_blocks
 
-# The mean residual of n neighbours counts for n / (n + SHRINKAGE) of itself.
-SHRINKAGE = 5
-PAIRS_AT_ONCE = 20_000
+SHRINKAGE = 5  # the mean residual of n neighbours counts for n / (n + SHRINKAGE) of itself. Convention
+PAIRS_AT_ONCE = 20_000  # Bound
 
 Evidence = tuple[dict[str, np.ndarray], dict[str, np.ndarray]]  # the `numbers` and `people` of the lists
 
@@ -43,7 +42,7 @@ class NeighbourMethod(ItemMethod):
         return self.biases.residuals(self.feedback)
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
-        from scoring.methods.items.kernels.tally import tally
+        from scoring.methods.items.kernels.neighbour_votes import tally
 
         feedback = self.feedback
         opinions = Rows.of(feedback.matrix(self._residuals)), feedback.liked, feedback.owner, feedback.hidden
@@ -56,9 +55,9 @@ class NeighbourMethod(ItemMethod):
         lists = Lists(user, item, support, numbers, people)
         return lists, self._corrected(user, item, weight, raters, residual)
 
-    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+    def rate(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         pair, neighbour, weight, entry = self._opinions(users, items)
-        residual = self.feedback.grades.data[entry] - self.biases.grade(neighbour, items[pair])
+        residual = self.feedback.ratings.data[entry] - self.biases.rate(neighbour, items[pair])
         rated = ~np.isnan(residual)
         sums = (
             np.bincount(pair, each, len(users)) for each in (weight * rated, rated, weight * np.nan_to_num(residual))
@@ -80,7 +79,7 @@ class NeighbourMethod(ItemMethod):
     def _corrected(
         self, users: np.ndarray, items: np.ndarray, weight: np.ndarray, raters: np.ndarray, residual: np.ndarray
     ) -> np.ndarray:
-        return self.biases.grade(users, items) + ratio(residual, weight) * raters / (raters + SHRINKAGE)
+        return self.biases.rate(users, items) + ratio(residual, weight) * raters / (raters + SHRINKAGE)
 
     def _opinions(self, users: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, ...]:
         """Wherever a neighbour has a pair's item: the pair, the neighbour, their weight and their feedback's entry."""

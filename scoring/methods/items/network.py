@@ -10,7 +10,7 @@ from scoring.methods.community import Community
 
 ENDS = ["user", "friend"]
 # Someone with more links than this is a hub. Paths through a hub take time with the square of its links, and say little
-# of the two at their ends. It lies above the busiest people of the public trust networks, such as Epinions.
+# of the two at their ends. It lies above the busiest people of the public trust networks, such as Epinions. Bound
 HUB = 3000
 
 
@@ -22,6 +22,7 @@ def social_network(data: Community, ties: Any = None) -> sparse.csr_array:
     """
     acts = data.interactions.rename(columns={"to_user": "friend"}).groupby(ENDS)["weight"].sum(min_count=1)
     edges = pd.concat([data.links, acts.reset_index()]).groupby(ENDS)["weight"].first()
+    edges = edges[~edges.index.isin(pd.MultiIndex.from_frame(data.distrust))]
     user, friend = (edges.index.get_level_values(end).to_numpy(np.int32) for end in ENDS)
     weight = np.ones(len(edges))
     if ties is not None and len(acts):

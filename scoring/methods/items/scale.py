@@ -6,6 +6,8 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from scoring.methods.stored_names import stored
+
 # The fields of `RatingParams`.
 STATED = ("rating_kind", "lowest_rating", "highest_rating", "no_rating")
 
@@ -21,9 +23,10 @@ MOST_STEPS, RARE = 21, 0.005
 NAMED_OUTLIERS = 5
 
 
+@stored("items.scale")
 @dataclass(frozen=True)
 class Scale:
-    """Methods work on grades, from 0 at `low` to 1 at `high`, so that no constant depends on the scale.
+    """Methods work on normalised ratings, from 0 at `low` to 1 at `high`, so that no constant depends on the scale.
 
     >>> scale = Scale.of(np.array([5, 4, 1, 4, 5, 3, 55]), {})
     >>> scale.kind, scale.low, scale.high
@@ -100,12 +103,12 @@ class Scale:
         is_outside = (ratings < self.least) | (ratings > self.most)
         return is_outside & (ratings != self.no_rating) & (self.kind != "counts")
 
-    def grade(self, ratings: np.ndarray) -> np.ndarray:
+    def normalise(self, ratings: np.ndarray) -> np.ndarray:
         """On a scale of one value, that value is the top."""
         return 1 - (self.high - ratings) / (self.high - self.low or 1)
 
-    def rating(self, grades: np.ndarray) -> np.ndarray:
-        return np.clip(self.low + grades.astype(float) * (self.high - self.low), self.low, self.high)
+    def denormalise(self, normalised: np.ndarray) -> np.ndarray:
+        return np.clip(self.low + normalised.astype(float) * (self.high - self.low), self.low, self.high)
 
     def describe(self) -> str:
         if self.kind == "counts":

@@ -11,10 +11,11 @@ from scipy import sparse
 from scoring.methods.base import CannotFit, Context
 from scoring.methods.community import Community
 from scoring.methods.items.biases import Biases
-from scoring.methods.items.blocks import Rows, in_blocks
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.neighbourhood import Evidence, NeighbourMethod, NeighbourParams
 from scoring.methods.items.network import HUB, hubs_of, social_network, without
+from scoring.methods.models.blocks import Rows, in_blocks
+from scoring.methods.stored_names import stored
 
 # Up to this many hops, propagation counts simple paths exactly on any network.
 EXACT_HOPS = 3
@@ -26,6 +27,7 @@ class SruiParams(NeighbourParams):
     )
 
 
+@stored("items.srui")
 @dataclass(frozen=True)
 class Srui(NeighbourMethod):
     """A person's neighbours are the nearest in the social network, weighted by SRP."""
@@ -40,7 +42,7 @@ class Srui(NeighbourMethod):
 
     @classmethod
     def fit(cls, data: Community, params: SruiParams, context: Context) -> Self:
-        from scoring.methods.items.kernels.propagation import nearest
+        from scoring.methods.items.kernels.path_counting import nearest
 
         network = social_network(data, context.upstream.get("ties"))
         limit = min(params.hops or data.n_users, data.n_users)

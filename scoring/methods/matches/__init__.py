@@ -16,7 +16,7 @@ TASK = Task(
     title="Matches",
     tables=("contacts", "interactions", "blocks"),
     needs=_needs,
-    entries=(
+    built_in=(
         MethodEntry(
             "auto",
             "auto.method.Auto",

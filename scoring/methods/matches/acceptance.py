@@ -1,26 +1,25 @@
 """The baseline that ignores who is asking."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from scoring.methods.base import Context, Ranker
+from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.lists import Lists
+from scoring.methods.matches.base import MatchMethod
 from scoring.methods.matches.eligibility import pairs_in
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.stored_names import stored
 
 
+@stored("matches.acceptance")
 @dataclass(frozen=True)
-class Acceptance(Ranker):
+class Acceptance(MatchMethod):
     """Everyone eligible, by smoothed acceptance rate."""
-
-    Params = MatchParams
-
-    market: Market
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
@@ -33,6 +32,3 @@ class Acceptance(Ranker):
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
         rate = self.market.acceptance_of(candidates)
         return {"score": rate, "reply_probability": rate}
-
-    def report(self) -> dict[str, Any]:
-        return self.market.report()

@@ -14,12 +14,14 @@ from scoring.methods.matches.cells import number_in, spellings, values_of
 from scoring.methods.matches.columns import memberships, parsed, side_by_side
 from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.privacy import why_off
+from scoring.methods.stored_names import stored
 
-MOST_VALUES = 200  # per attribute; rarer values count as missing
-MOST_SPELLINGS = 2000  # the commonest cells, from which labels take their case
-NUMERIC_SHARE = 0.9  # of the filled cells; the others then count as missing
+MOST_VALUES = 200  # per attribute; rarer values count as missing. Bound
+MOST_SPELLINGS = 2000  # the commonest cells, from which labels take their case. Bound
+NUMERIC_SHARE = 0.9  # of the filled cells; the others then count as missing. Convention
 
 
+@stored("matches.attribute")
 @dataclass(frozen=True)
 class Attribute:
     name: str
@@ -43,6 +45,7 @@ class Attribute:
         return not set(values_of(label)).isdisjoint(values_of(cell))
 
 
+@stored("matches.attributes")
 @dataclass(frozen=True)
 class Attributes:
     columns: list[Attribute]
@@ -66,13 +69,13 @@ class Attributes:
         return cls(columns, side_by_side(blocks, len(profiles)), defaults)
 
     @cached_property
-    def owners(self) -> np.ndarray:
+    def attribute_of(self) -> np.ndarray:
         """For each value, the position of its attribute."""
         return np.repeat(np.arange(len(self.columns)), [len(column.labels) for column in self.columns])
 
     def describe(self, value: int) -> tuple[str, str]:
         """A value's attribute and label."""
-        column = self.columns[self.owners[value]]
+        column = self.columns[self.attribute_of[value]]
         return column.name, column.labels[value - column.start]
 
 

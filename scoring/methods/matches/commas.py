@@ -47,5 +47,8 @@ def barred_profiles(profiles: pd.DataFrame, commas: Mapping[str, bool]) -> pd.Da
 
 def barred_profile(profile: Mapping[str, object], lists: Collection[str]) -> dict[str, str]:
     """The same for one stored profile. `lists` names the columns in which commas separate."""
-    cells = ((name, str(cell)) for name, cell in profile.items() if cell is not None)
-    return {name: with_bars(cell) if name in lists else cell for name, cell in cells}
+    cells = {name: str(cell) for name, cell in profile.items() if cell is not None}
+    for name in lists:
+        if name in cells:
+            cells[name] = with_bars(cells[name])
+    return cells

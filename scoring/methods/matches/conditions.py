@@ -1,4 +1,7 @@
-"""Who may be shown to whom, one pair at a time. `eligibility` applies the same conditions to everyone at once."""
+"""Who may be shown to whom, one pair at a time.
+
+`eligibility` has these conditions read everyone's cells at once, and compiles the same two tests.
+"""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -15,6 +18,16 @@ if TYPE_CHECKING:
 Profile = Mapping[str, str]
 # For each attribute that splits the people, each value's list of the values that it never meets.
 Splits = dict[str, dict[str, list[str]]]
+
+
+def meets_demands(shared: int, must_share: int, must_not_share: int) -> bool:
+    """Each has a bit per value condition. `shared` is set where the other holds a value that the person names."""
+    return (must_share & shared) == must_share and (must_not_share & shared) == 0
+
+
+def is_within(low: float, high: float, number: float) -> bool:
+    """With no bounds, even someone who gives no number is."""
+    return (low == -math.inf and high == math.inf) or low <= number <= high
 
 
 @dataclass(frozen=True)
@@ -50,7 +63,8 @@ class ValueCondition:
             return True
         named, held = self.named(own), self.held(other)
         # What a manager states must be seen to hold; a split that was only inferred spares those with no value.
-        return set(named).isdisjoint(held) == self.avoid and bool(self.apart or (named and held))
+        can_tell = bool(self.apart or (named and held))
+        return can_tell and meets_demands(not set(named).isdisjoint(held), not self.avoid, self.avoid)
 
 
 @dataclass(frozen=True)
@@ -70,8 +84,7 @@ class RangeCondition:
         return (cells.number_in(cell), math.inf) if self.test == "at_least" else (-math.inf, cells.number_in(cell))
 
     def admits(self, own: str, other: str) -> bool:
-        low, high = self.bounds(own)
-        return (low, high) == (-math.inf, math.inf) or low <= cells.number_in(other) <= high
+        return is_within(*self.bounds(own), cells.number_in(other))
 
 
 Condition = ValueCondition | RangeCondition

@@ -13,8 +13,10 @@ from scoring.methods.matches.cells import number_in
 from scoring.methods.matches.columns import column_of, memberships, parsed, side_by_side
 from scoring.methods.matches.conditions import Condition, Profile, RangeCondition, ValueCondition
 from scoring.methods.matches.history import links
+from scoring.methods.stored_names import stored
 
 
+@stored("matches.queues")
 @dataclass(frozen=True)
 class Queues:
     """People in order of preference, split by circle so that nobody walks past those whom they can never meet."""
@@ -24,6 +26,7 @@ class Queues:
     starts: np.ndarray
 
 
+@stored("matches.eligibility")
 @dataclass(frozen=True)
 class Eligibility:
     active: np.ndarray
@@ -79,7 +82,7 @@ class Eligibility:
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
         return Queues(people[order].astype(np.int32), keys[order[starts]], np.append(starts, len(people)))
 
-    def shortlist(
+    def first_eligible(
         self, users: np.ndarray, queues: Queues, count: int, which: np.ndarray | int = 0, skip: np.ndarray | int = 0
     ) -> np.ndarray:
         """A row per user: the first `count` eligible people of a queue, past a share `skip` of it, padded with -1."""
@@ -97,6 +100,11 @@ class Eligibility:
             count,
         )
 
+    def allows(self, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        """Whether each pair may be matched. Each stands in a queue of its own, so that the rules are written once."""
+        pairs = np.arange(len(users))
+        return self.first_eligible(users, self.queues(candidates, pairs), 1, pairs)[:, 0] >= 0
+
     def likely_for(self, profile: Profile, conditions: list[Condition]) -> np.ndarray:
         """The active people who held what this profile asks for, as far as these arrays tell. Needs no compiling."""
         likely = self.active.copy()
@@ -113,14 +121,14 @@ class Eligibility:
         return (np.asarray(which, np.int64) << 32) + self.circle[people] + 1
 
 
-def joined(*shortlists: np.ndarray) -> np.ndarray:
-    """Several shortlists of the same users as one, with -1 in place of any repeat."""
-    rows = np.sort(np.hstack(shortlists), axis=1)
+def joined(*tables: np.ndarray) -> np.ndarray:
+    """Several tables of candidates of the same users as one, with -1 in place of any repeat."""
+    rows = np.sort(np.hstack(tables), axis=1)
     return np.where(np.diff(rows, axis=1, prepend=-1) > 0, rows, -1)
 
 
-def pairs_in(users: np.ndarray, shortlist: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return np.repeat(users, (shortlist >= 0).sum(axis=1)), shortlist[shortlist >= 0]
+def pairs_in(users: np.ndarray, candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return np.repeat(users, (candidates >= 0).sum(axis=1)), candidates[candidates >= 0]
 
 
 def _frozen(array: np.ndarray, dtype: type | None = None) -> np.ndarray:

@@ -17,10 +17,12 @@ from scoring.methods.matches.eligibility import Eligibility, Queues
 from scoring.methods.matches.history import History
 from scoring.methods.matches.params import MatchParams
 from scoring.methods.matches.splits import find_splits
+from scoring.methods.stored_names import stored
 
-PRIOR_CONTACTS = 5
+PRIOR_CONTACTS = 5  # at the overall rate, added to each acceptance rate. Convention
 
 
+@stored("matches.market")
 @dataclass(frozen=True)
 class Market:
     commas: dict[str, bool]  # for each profile column, whether they separate values
@@ -55,7 +57,7 @@ class Market:
         return lookup(self.acceptance, people, self.success_rate)
 
     def most_accepting(self, users: np.ndarray, count: int) -> np.ndarray:
-        return self.eligibility.shortlist(users, self.by_acceptance, count)
+        return self.eligibility.first_eligible(users, self.by_acceptance, count)
 
     def report(self, *notes: str) -> dict[str, Any]:
         found = {"splits": self.splits, "attributes": self.attributes.defaults, "commas": self.commas}

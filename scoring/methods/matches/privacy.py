@@ -36,8 +36,8 @@ _SENSITIVE_VALUE = re.compile(
     r"|democrat|republican|liberal$|conservative$)"
 )
 _IDENTIFIER_VALUE = re.compile(r"\S+@\S+\.\w+|https?://\S+|(?=(?:\D*\d){9})\+?[\d ()-]+|(\d{1,3}\.){3}\d{1,3}")
-_FEW_CELLS = 30
-_LOOKED_AT = 2000
+_FEW_CELLS = 30  # with fewer, a column is not taken for unique to each person. Convention
+_LOOKED_AT = 2000  # distinct cells. Bound
 
 
 def why_off(name: str, cells: Sequence[str], filled: int) -> str:

@@ -11,11 +11,11 @@ from scoring.methods.matches.cells import values_of
 from scoring.methods.matches.conditions import Splits
 from scoring.methods.matches.params import MOST_ENTRIES
 
-MOST_GROUPS = 12
+MOST_GROUPS = 12  # an attribute with more values splits nobody. Convention
 # No contact where chance would give 12 happens by luck once in 160,000 times.
 LEAST_EXPECTED = 12
-STRAY_SHARE = 0.01  # of the expected contacts
-LEAST_PEOPLE = 3  # a group's habit is not that of one or two of its members
+STRAY_SHARE = 0.01  # of the expected contacts. Convention
+LEAST_PEOPLE = 3  # a group's habit is not that of one or two of its members. Convention
 
 
 def find_splits(attributes: Attributes, sent: sparse.csr_array) -> Splits:

@@ -3,8 +3,13 @@
 import numpy as np
 from numba import njit
 
+from scoring.methods.matches.conditions import is_within, meets_demands
+
 Rows = tuple[np.ndarray, np.ndarray]  # the `indptr` and `indices` of a CSR array
 Demands = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+_meets_demands = njit(inline="always")(meets_demands)
+_is_within = njit(inline="always")(is_within)
 
 
 @njit(nogil=True, cache=True)
@@ -40,10 +45,10 @@ def walk(
             if other == user or is_out[other] or not active[other]:
                 continue
             met = _bits_met(user_names, held, other, value_bits)
-            if must_meet[user] & ~met or must_avoid[user] & met or not _is_within(ranges, user, other):
+            if not _meets_demands(met, must_meet[user], must_avoid[user]) or not _is_in_ranges(ranges, user, other):
                 continue
             met = _bits_met(user_holds, named, other, value_bits)
-            if must_meet[other] & ~met or must_avoid[other] & met or not _is_within(ranges, other, user):
+            if not _meets_demands(met, must_meet[other], must_avoid[other]) or not _is_in_ranges(ranges, other, user):
                 continue
             kept[row, found] = other
             found += 1
@@ -68,9 +73,9 @@ def _bits_met(marks: np.ndarray, rows: Rows, row: int, value_bits: np.ndarray) -
 
 
 @njit(inline="always")
-def _is_within(ranges: np.ndarray, wisher: int, other: int) -> bool:
+def _is_in_ranges(ranges: np.ndarray, wisher: int, other: int) -> bool:
     within = True
     for condition in range(ranges.shape[1]):
         low, high = ranges[wisher, condition, 0], ranges[wisher, condition, 1]
-        within &= (low == -np.inf and high == np.inf) or low <= ranges[other, condition, 2] <= high
+        within &= _is_within(low, high, ranges[other, condition, 2])
     return within

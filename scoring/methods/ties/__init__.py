@@ -22,7 +22,7 @@ TASK = Task(
     title="Friends",
     tables=("friendships", "follows", "posts", "interactions", "tie_scores", "blocks"),
     needs=_needs,
-    entries=(
+    built_in=(
         MethodEntry(
             "auto",
             "auto.Auto",

@@ -2,12 +2,14 @@
 
 from scoring.methods.base import Context
 from scoring.methods.community import Community
+from scoring.methods.stored_names import stored
 from scoring.methods.ties.afp_ih import AfpIh
 from scoring.methods.ties.network import Network
 from scoring.methods.ties.regions import Region, two_way
 from scoring.methods.ties.similarity import PostWords
 
 
+@stored("ties.without_field_preference")
 class WithoutFieldPreference(AfpIh):
     """AFP-IH-1: `WIF = 1`, and `SimF` is the cosine of the two people's post text."""
 
@@ -20,12 +22,14 @@ class WithoutFieldPreference(AfpIh):
         return PostWords(post_terms(data, context))
 
 
+@stored("ties.without_habit")
 class WithoutHabit(AfpIh):
     """AFP-IH-2: `WIH = 1`."""
 
     by_habit = False
 
 
+@stored("ties.without_boundary")
 class WithoutBoundary(AfpIh):
     """AFP-IH-3: two-way fields."""
 

@@ -13,6 +13,7 @@ from scipy import sparse
 from scoring.methods import base
 from scoring.methods.arithmetic import entries, ratio
 from scoring.methods.community import Community
+from scoring.methods.stored_names import stored
 from scoring.methods.ties.base import Pairs, TieMethod
 from scoring.methods.ties.interaction import Activity, interaction_strength, relative
 from scoring.methods.ties.network import Network
@@ -23,6 +24,7 @@ PARTS = ("interaction_strength", "common_friend_rate", "post_similarity")
 Weight = Annotated[float, Field(ge=0, le=1)]
 
 
+@stored("ties.afp_ih")
 @dataclass(frozen=True)
 class AfpIh(TieMethod):
     """Eq. 22: `RS = w1 * IS' + w2 * CFR + w3 * SimF`."""

@@ -8,12 +8,13 @@ import numpy as np
 from scoring.methods.arithmetic import entries
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
+from scoring.methods.stored_names import stored
 from scoring.methods.ties.base import Pairs, TieMethod
 from scoring.methods.ties.interaction import Activity
 from scoring.methods.ties.network import Network
-from scoring.methods.ties.signals import Signals
+from scoring.methods.ties.signals import TieFeatures
 
-# A signal that the data lacks drops out, and the rest are scaled to add up to 1. One at 0 counts only if learned.
+# A signal that the data lacks drops out, and the rest are scaled to add up to 1. One at 0 counts only if learned. Tuned
 FIXED_WEIGHTS = {
     "exchange": 0.5,
     "attention": 0.25,
@@ -30,9 +31,10 @@ FIXED_WEIGHTS = {
 }
 
 
+@stored("ties.auto")
 @dataclass(frozen=True)
 class Auto(TieMethod):
-    source: Signals
+    source: TieFeatures
     note: str
 
     @classmethod
@@ -42,7 +44,7 @@ class Auto(TieMethod):
         network, fields = Network.of(data), context.upstream.get("fields")
         activity = Activity.of(data, network.counts)
         context.progress(0.1, "Weighing interactions")
-        source = Signals.of(data, network, activity, fields, context.now)
+        source = TieFeatures.of(data, network, activity, fields, context.now)
         context.progress(0.9, "Learning from friend scores")
         scored = data.tie_scores[data.tie_scores["user"] != data.tie_scores["friend"]]
         signals = source.between(Pairs(network, scored["user"].to_numpy(), scored["friend"].to_numpy()))

@@ -7,10 +7,12 @@ import numpy as np
 
 from scoring.methods.base import Context, Params
 from scoring.methods.community import Community
+from scoring.methods.stored_names import stored
 from scoring.methods.ties.base import Pairs, TieMethod
 from scoring.methods.ties.network import Network
 
 
+@stored("ties.count")
 @dataclass(frozen=True)
 class Count(TieMethod):
     """The number of interactions that the person began with the friend."""

@@ -13,9 +13,9 @@ from scoring.methods.arithmetic import ratio
 from scoring.methods.lists import Lists
 from scoring.methods.ties.base import TieMethod
 
-FIRST_RING, RING_GROWTH = 7, 10  # people
-SMALLEST_GROUP = 3
-TIES_EACH = 8
+FIRST_RING, RING_GROWTH = 7, 10  # people on the first ring, and more on each further one. Convention
+SMALLEST_GROUP = 3  # to get a colour. Convention
+TIES_EACH = 8  # drawn per friend. Bound
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from scoring.methods.fields.placement import Placement
 from scoring.methods.ties.interaction import Activity
 
 # Without this floor, the one reply of someone who has given thousands of likes would outweigh hundreds of them.
+# Convention
 RAREST_SHARE = 0.1
 
 

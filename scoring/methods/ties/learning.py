@@ -16,20 +16,20 @@ from scipy.special import stdtrit
 from scoring.methods.arithmetic import ratio
 from scoring.methods.metrics import ndcg
 
-# Fewer cannot be cross-validated, and the weights would reflect one person's answers.
-FEWEST_SCORERS = 5
-FOLDS = 10
-# How hard the weights are held to the fixed ones, counted in scorers' worth of evidence.
-PULLS = (100, 30, 10, 3, 1, 0.3, 0.1)
+FEWEST_SCORERS = 5  # fewer cannot be cross-validated, and the weights would reflect one person's answers. Convention
+FOLDS = 10  # Convention
+# How hard the weights are held to the fixed ones, counted in scorers' worth of evidence. Cross-validation chooses one
+RIDGES = (100, 30, 10, 3, 1, 0.3, 0.1)
 # The fixed blend is presumed to be at least this good. Otherwise careless scores would leave nothing to be held to.
+# Convention
 EXPECTED_CORRELATION = 0.5
-LEAST_CORRELATION = 0.1  # below this the scores look like noise, which any weights may fit by luck
-CONFIDENCE = 0.9
+LEAST_CORRELATION = 0.1  # below this the scores look like noise, which any weights may fit by luck. Tuned
+CONFIDENCE = 0.9  # that learned weights must do better. Tuned
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """By scorer, the sums that least squares needs. Signals and scores are centred on that scorer's own."""
+    """By scorer, the sums that least squares needs. TieFeatures and scores are centred on that scorer's own."""
 
     gram: np.ndarray  # (scorers, signals, signals)
     moment: np.ndarray  # (scorers, signals)
@@ -45,12 +45,12 @@ class Evidence:
             moments.append(weight * x.T @ y / y.std())
         return cls(np.array(grams), np.array(moments))
 
-    def weights(self, scorers: np.ndarray, fixed: np.ndarray, pull: float) -> np.ndarray:
+    def weights(self, scorers: np.ndarray, fixed: np.ndarray, ridge: float) -> np.ndarray:
         """Ridge regression toward a multiple of `fixed`, with no negative weight, scaled to add up to 1."""
         gram, moment = self.gram[scorers].sum(axis=0), self.moment[scorers].sum(axis=0)
         spread = fixed @ gram @ fixed
         scale = np.maximum(ratio(moment @ fixed, spread), EXPECTED_CORRELATION * np.sqrt(ratio(scorers.sum(), spread)))
-        penalty = pull * np.trace(gram) / len(fixed) / scorers.sum() + 1e-12
+        penalty = ridge * np.trace(gram) / len(fixed) / scorers.sum() + 1e-12
         root = np.linalg.cholesky(gram + penalty * np.eye(len(fixed)))
         found = nnls(root.T, solve_triangular(root, moment + penalty * scale * fixed, lower=True))[0]
         return found / found.sum() if found.any() else fixed
@@ -77,20 +77,20 @@ def learn(fixed: np.ndarray, scored: pd.DataFrame, signals: np.ndarray, seed: in
         return evidence.agreement(weights), ndcg(scorer, scores, blend, 10).to_numpy()
 
     agreement_before, ndcg_before = quality(np.tile(fixed, (n, 1)))
-    surest_gain, best_pull = 0.0, None
-    for pull in PULLS:
-        held_out = np.array([evidence.weights(folds != fold, fixed, pull) for fold in np.unique(folds)])
+    surest_gain, best_ridge = 0.0, None
+    for ridge in RIDGES:
+        held_out = np.array([evidence.weights(folds != fold, fixed, ridge) for fold in np.unique(folds)])
         agreement, ranking = quality(held_out[folds])
         # The top of the lists must gain, and the whole order too: either test alone passes by luck too often.
         agrees = _at_least(agreement - agreement_before) > 0 and _at_least(agreement) > LEAST_CORRELATION
         if agrees and (gain := _at_least(ranking - ndcg_before)) > surest_gain:
-            surest_gain, best_pull = gain, pull
-    if best_pull is None:
+            surest_gain, best_ridge = gain, ridge
+    if best_ridge is None:
         return (
             fixed,
             f"The weights are the fixed ones: learning from {n} people's scores did no better on held-out people.",
         )
-    learned = evidence.weights(np.ones(n, bool), fixed, best_pull)
+    learned = evidence.weights(np.ones(n, bool), fixed, best_ridge)
     return learned, f"The weights were learned from {n} people's scores, as that did better on held-out people."
 
 

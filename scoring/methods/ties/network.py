@@ -11,11 +11,13 @@ from scipy import sparse
 
 from scoring.methods.arithmetic import rows_of
 from scoring.methods.community import Community
+from scoring.methods.stored_names import stored
 
-DENSE_CELLS = 1 << 20  # the most that `row_products` holds at once
-LONG_ROW = 500
+DENSE_CELLS = 1 << 20  # the most that `row_products` holds at once. Bound
+LONG_ROW = 500  # entries by which a row must be longer to be the one that is held. Bound
 
 
+@stored("ties.network")
 @dataclass(frozen=True)
 class Network:
     friends: sparse.csr_array  # 1 for each of a person's friends

@@ -10,6 +10,7 @@ from scipy import sparse
 from scoring.methods.arithmetic import entries, ratio, rows_of, unit_rows, with_values
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import Placement
+from scoring.methods.stored_names import stored
 from scoring.methods.ties import CLOCK_SLACK
 from scoring.methods.ties.afp_ih import common_friend_rate
 from scoring.methods.ties.base import Pairs
@@ -19,11 +20,12 @@ from scoring.methods.ties.network import Network, pair_matrix, row_maxima, row_p
 from scoring.methods.ties.regions import three_way
 from scoring.methods.ties.similarity import Subjects
 
-PAIRS_AT_ONCE = 2_000_000
+PAIRS_AT_ONCE = 2_000_000  # Bound
 
 
+@stored("ties.tie_features")
 @dataclass(frozen=True)
-class Signals:
+class TieFeatures:
     effort: sparse.csr_array  # from each person to each other
     totals: np.ndarray  # each person's effort, sent and received
     observed: np.ndarray  # how far a person's own circle is in the data: 0 with one contact, nearly 1 with many

@@ -10,10 +10,12 @@ from scipy import sparse
 from scoring.methods.arithmetic import ratio, rows_of
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import NEGATIVE, Placement
+from scoring.methods.stored_names import stored
 from scoring.methods.ties.network import row_products
 from scoring.methods.ties.regions import Region
 
 
+@stored("ties.subjects")
 @dataclass(frozen=True)
 class Subjects:
     """The part of each person's posts that is in each field. A post in several fields is shared among them."""
@@ -39,6 +41,7 @@ class Subjects:
         return sum(smaller, np.zeros(len(users))).clip(max=1)
 
 
+@stored("ties.field_shares")
 @dataclass(frozen=True)
 class FieldShares:
     """Eq. 20-21 of the tie-strength paper: `SimF = largest Dis - Dis`, with `Dis = sum of gamma * euclid(shares)`.
@@ -76,6 +79,7 @@ class FieldShares:
         return distances
 
 
+@stored("ties.post_words")
 @dataclass(frozen=True)
 class PostWords:
     """The cosine of the words that two people have posted."""

@@ -18,7 +18,7 @@ PLUS = [*FOR, "1", "1.0"]
 
 
 def edge_columns(table: Table) -> list[str]:
-    return [SIGN, DIRECTION] if "weight" in table.fields else []
+    return [SIGN, DIRECTION] if "weight" in table.by_name else []
 
 
 def direction_header(sheet: Sheet) -> str | None:

@@ -64,4 +64,4 @@ def mapped(table: Table, raw: pd.DataFrame, columns: Mapping[str, str], origin: 
 def _attribute(table: Table, header: str) -> str:
     """An attribute must not take the name of a column, or an export would have two of that name."""
     header = unescaped(pd.Series([header])).item() if header.startswith("'") else header
-    return f"profile_{header}" if plain(header) in map(plain, table.fields) else header
+    return f"profile_{header}" if plain(header) in map(plain, table.by_name) else header

@@ -65,7 +65,7 @@ def guess_table(title: str, headers: Sequence[str], is_lone: bool) -> Table | No
         fits = len(matched) == len(headers) or (is_lone and len(matched) > len(headers) / 2)
         is_complete = set(table.required) <= set(matched.values())
         # An edge list with times fits the contacts too, where every edge would be an approach that got no reply.
-        if "reply" in table.fields and "reply" not in matched.values():
+        if "reply" in table.by_name and "reply" not in matched.values():
             fits = fits and not set(map(plain, matched)) & set(map(plain, SOURCE.split()))
         if (is_complete and (is_named or fits)) or (is_named and not headers):
             ranked[len(matched), is_named].append(table)

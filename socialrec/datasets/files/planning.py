@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
+from typing import Any
 
 from socialrec.datasets.choices import ATTRIBUTE, DIRECTION, SKIP, Choices, FileChoices
 from socialrec.datasets.files.edges import edge_columns, table_of_edges
@@ -22,7 +23,6 @@ from socialrec.datasets.files.records import XmlSheet
 from socialrec.datasets.files.settings_file import holds_settings, read_settings
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.report import Fault, FileReport, ImportRefused
-from socialrec.datasets.saved_settings import Values
 from socialrec.datasets.tables import Table, tables
 
 STRAY = re.compile(
@@ -48,7 +48,7 @@ class Plan:
     skipped: str = ""  # why
     fault: Fault | None = None  # what keeps it from being read as planned
     question: Question | None = None  # if that is a doubt about its columns
-    settings: dict[str, Values] | None = None  # if it holds those, and no table
+    settings: dict[str, dict[str, Any]] | None = None  # if it holds those, and no table
 
     @property
     def kinds(self) -> list[str]:
@@ -105,10 +105,10 @@ def _plan_contents(file: File, plan: Plan, choices: Choices, is_lone: bool) -> l
         sheets = [part for sheet in sheets_of(file, plan.choices.encoding) for part in by_source(sheet)]
     except ImportRefused as refusal:
         return [_failed(plan, refusal.faults[0], is_meant)]
-    return [_plan_sheet(sheet, choices, is_lone) for sheet in sheets]
+    return [plan_sheet(sheet, choices, is_lone) for sheet in sheets]
 
 
-def _plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
+def plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
     chosen = sheet.choices(choices) if isinstance(sheet, MendedSheet) else choices.of(sheet.name)
     if sheet.is_hidden and not (sheet.name in choices.by_file and chosen.kind):
         return Plan(sheet.name, chosen, skipped=HIDDEN)
@@ -169,8 +169,8 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
     missing = [name for name in table.required if name not in used and not (name == "type" and has_type)]
     # With no header, the user's word is all that can name an attribute.
     attributes = [name for header, name in plan.columns.items() if table.has_profile and UNNAMED.fullmatch(header)]
-    if unknown := [name for name in used if name not in [*table.fields, *edge_columns(table), *attributes]]:
-        return f"{table.kind} has no column {unknown[0]}. Its columns are {', '.join(table.fields)}."
+    if unknown := [name for name in used if name not in [*table.by_name, *edge_columns(table), *attributes]]:
+        return f"{table.kind} has no column {unknown[0]}. Its columns are {', '.join(table.by_name)}."
     if ATTRIBUTE in plan.columns.values() and not table.has_profile:
         return "Only users have profile attributes."
     if twice := [name for name, count in used.items() if count > 1]:

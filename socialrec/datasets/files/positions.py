@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 import pandas as pd
-from django.db.models import CharField, TextField
 
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.words import AGAINST, FOR, MISSING, NO, YES
-from socialrec.datasets.tables import Table
+from socialrec.datasets.tables import TEXT_TYPES, Table
 
 DATE = r"\d{4}[-/.年]\d\d?[-/.月]\d.*|\d\d?[-/. ](\d\d?|[a-z]{3,9})[-/. ]\d{2,4}\b.*"
 UNIX_TIME = r"\d{9,}(\.\d*)?"
@@ -43,7 +42,7 @@ def by_position(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Positio
         names.reverse()
     ids = dict(zip(cells, names, strict=False))
     rest = _after_the_ids(table, sheet, {header: cells[header] for header in cells if header not in ids}, given)
-    lacks_time = "time" in table.fields and "time" not in [*given.values(), *rest.columns.values()]
+    lacks_time = "time" in table.by_name and "time" not in [*given.values(), *rest.columns.values()]
     if lacks_time and len(cells) > len(ids) == 2 and _has_times_first(table, *(cells[header] for header in ids)):
         return Positions({}, list(cells), "time")
     return Positions(ids | rest.columns, rest.doubtful, rest.may_be)
@@ -52,8 +51,8 @@ def by_position(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Positio
 def _after_the_ids(table: Table, sheet: Sheet, cells: dict[str, pd.Series], given: Mapping[str, str]) -> Positions:
     """A value, a time or both. An interaction's type may come before them."""
     is_unweighted = any(map(KONECT_UNWEIGHTED.match, sheet.comments))  # then the number is how often the edge occurs
-    value = "count" if is_unweighted else next((name for name in VALUES if name in table.fields), "")
-    open_names = [name for name in table.fields if name not in given.values()]
+    value = "count" if is_unweighted else next((name for name in VALUES if name in table.by_name), "")
+    open_names = [name for name in table.by_name if name not in given.values()]
     contents = {header: _content(column) for header, column in cells.items()}
     placed = {}
     if any(map(KONECT.match, sheet.comments)) and list(contents.values()) != ["time"]:
@@ -86,10 +85,10 @@ def _after_the_ids(table: Table, sheet: Sheet, cells: dict[str, pd.Series], give
 
 def _in_our_order(table: Table, headers: list[str], cells: dict[str, pd.Series], given: Mapping[str, str]) -> Positions:
     """Our order is trusted for a file with all of our columns, or with only the first few, such as id and name."""
-    order = dict(zip(headers, table.fields, strict=False))
+    order = dict(zip(headers, table.by_name, strict=False))
     order = {header: name for header, name in order.items() if header in cells and name not in given.values()}
-    textual = list(takewhile(lambda field: isinstance(field, CharField | TextField), table.fields.values()))
-    is_ours = len(headers) == len(table.fields) or len(headers) <= max(len(textual), len(table.required))
+    textual = list(takewhile(lambda column: column.type in TEXT_TYPES, table.columns))
+    is_ours = len(headers) == len(table.by_name) or len(headers) <= max(len(textual), len(table.required))
     misfits = [
         name
         for header, name in order.items()
@@ -102,7 +101,7 @@ def _in_our_order(table: Table, headers: list[str], cells: dict[str, pd.Series],
     columns = {header: name for header, name in order.items() if name in sure}
     if any(name not in sure for name in given.values()):
         return Positions(columns)
-    may_be = next((name for name in table.fields if name not in sure), table.required[-1])
+    may_be = next((name for name in table.by_name if name not in sure), table.required[-1])
     return Positions(columns, [header for header in cells if header not in columns], may_be)
 
 
@@ -141,7 +140,7 @@ def _is_clock(table: Table, cells: pd.Series) -> bool:
     """Whether a lone number may be a time rather than the value. Large ratings are play counts."""
     numbers = _numbers(cells)
     is_spread = numbers.max() >= HOUR or (len(numbers) > 1 and (numbers == 0).all())
-    return _counts_up(numbers) or (is_spread and "weight" in table.fields)
+    return _counts_up(numbers) or (is_spread and "weight" in table.by_name)
 
 
 def _has_products_first(columns: list[pd.Series]) -> bool:

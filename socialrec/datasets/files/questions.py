@@ -78,15 +78,15 @@ def _about_positions(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Qu
     cause = (
         f"The file has no header, and the meaning of column {number} ({_examples(sheet.sample[first])}){more} is not "
         f"clear. Add a header, or say what the columns are (--map {number}={may_be}, or another of "
-        f"{', '.join(table.fields)}; --map {number}= leaves it out)."
+        f"{', '.join(table.by_name)}; --map {number}= leaves it out)."
     )
     return Question(positions.doubtful, may_be, cause)
 
 
 def _verdict_in(table: Table, sheet: Sheet, rows: pd.DataFrame, left_out: str, columns: Mapping[str, str]) -> str:
     """The column of ours that one which would be left out may stand for."""
-    is_link = table.links_people and "weight" in table.fields
-    verdict = SIGN if is_link else next((name for name in ("rating", "reply") if name in table.fields), "")
+    is_link = table.links_people and "weight" in table.by_name
+    verdict = SIGN if is_link else next((name for name in ("rating", "reply") if name in table.by_name), "")
     if not verdict:
         return ""
     used = {name: header for header, name in columns.items()}

@@ -22,7 +22,6 @@ from socialrec.datasets.files.questions import question_about
 from socialrec.datasets.files.sheets import Sheet
 from socialrec.datasets.importing.batches import Batch, Origin
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report
-from socialrec.datasets.models import Friendship
 from socialrec.datasets.tables import Table, tables
 
 EDGE_TYPE = "message"  # of the interactions in an edge list, unless the user names another
@@ -124,7 +123,7 @@ def _both_ways(table: Table, cells: pd.DataFrame, origin: Origin, around: Surrou
     if DIRECTION in cells and len(unknown := unknown_directions(cells[DIRECTION])):
         raise origin.ambiguity(unknown, "is neither directed nor undirected.")
     both_ways = is_undirected(cells[DIRECTION]) if DIRECTION in cells else pd.Series(True, cells.index)
-    if table.model is not Friendship:
+    if table.kind != "friendships":
         if both_ways.any():
             around.report.note(f"{sheet.name}: each undirected edge is stored both ways.")
         return both_ways

@@ -2,15 +2,14 @@
 
 import json
 import re
-
-from django.core.exceptions import ValidationError
+from typing import Any
 
 from socialrec.datasets import limits
 from socialrec.datasets.files.finding import File
 from socialrec.datasets.files.text import SAMPLE_BYTES
 from socialrec.datasets.importing.batches import as_name
-from socialrec.datasets.saved_settings import MARK, Values, clean_settings
 
+MARK = "socialrec_settings"  # the key that tells our file from another program's; its value is the format's version
 MARKED = re.compile(rf'"{MARK}"\s*:'.encode())
 
 
@@ -21,13 +20,16 @@ def holds_settings(file: File) -> bool:
     return bool(MARKED.search(next(file.blocks(SAMPLE_BYTES), b"").replace(b"\0", b"")))  # UTF-16 has such bytes
 
 
-def read_settings(file: File) -> dict[str, Values]:
+def read_settings(file: File) -> dict[str, dict[str, Any]]:
+    """By part. Whoever applies them checks their values."""
     try:
         saved = json.loads(next(file.blocks(limits.LINE_CHARACTERS)))
-        if not isinstance(saved, dict):
-            raise ValidationError("They must be an object.")
-        return clean_settings(saved)
     except (ValueError, RecursionError) as error:
         raise file.refused(f"The settings are not valid JSON: {error}.") from error
-    except ValidationError as error:
-        raise file.refused(as_name(f"The settings are not valid. {' '.join(error.messages)}")) from error
+    if not isinstance(saved, dict):
+        raise file.refused("The settings are not valid. They must be an object.")
+    saved.pop(MARK, None)
+    for name, values in saved.items():
+        if not isinstance(values, dict):
+            raise file.refused(as_name(f"The settings are not valid. {name} must be an object."))
+    return saved

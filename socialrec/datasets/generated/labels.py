@@ -6,9 +6,9 @@ import pandas as pd
 from socialrec.datasets.generated.population import Population
 from socialrec.datasets.generated.sampling import columns_by_weight, texts_at
 from socialrec.datasets.generated.writing import OFF_TOPIC, TOPICS
+from socialrec.datasets.tables import REGIONS
 
 VOTERS = [f"generated-{number}" for number in range(1, 6)]
-REGIONS = ["positive", "boundary", "negative"]
 # The chance of each region being voted (columns) for each true region (rows).
 CONFUSION = np.array([[0.88, 0.09, 0.03], [0.25, 0.55, 0.20], [0.005, 0.025, 0.97]])
 

@@ -1,6 +1,6 @@
 """An import from beginning to end."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
@@ -11,14 +11,14 @@ import pandas as pd
 from django.db import Error as DatabaseError
 from django.db import transaction
 
-from socialrec.datasets.importing.batches import Batch, Origin
+from socialrec.datasets.importing.batches import Batch
 from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.repeats import after_earlier_repeats
 from socialrec.datasets.importing.replacing import plan_removals
-from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report
+from socialrec.datasets.importing.report import Report
 from socialrec.datasets.importing.spool import Spool
 from socialrec.datasets.importing.staging import Registry, Stage
-from socialrec.datasets.importing.validation import Checked, check, faults_of, with_keys, with_reverses
+from socialrec.datasets.importing.validation import Checked, Validation
 from socialrec.datasets.models import Dataset, Item, Person, Row
 from socialrec.datasets.revisions import raise_revision, sole_writer, sweep
 from socialrec.datasets.tables import Table, tables
@@ -60,38 +60,14 @@ class Import:
 
     def _validate(self, batches: Iterable[Batch]) -> dict[str, Spool]:
         rows: dict[str, Spool] = defaultdict(Spool)
-        file_numbers: dict[Origin, int] = {}
-        self_links: Counter[str] = Counter()
-        faults = self.report.faults
-        for batch in batches:
-            table, checked = batch.table, check(batch)
-            if bad_rows := len(batch.cells) - len(checked.rows) + len(batch.broken):
-                self.report.bad_rows += bad_rows
-                faults += faults_of(batch, checked, SHOWN - len(faults))
-                if self.set_aside:
-                    self.set_aside(batch, checked)
-                elif len(faults) == SHOWN:
-                    break
+        for batch, good in Validation(self.report, self.set_aside, self.replace).rows_of(batches):
             if not batch.is_implied:
-                self._listed.add(table.kind)
-            good = checked.rows
-            if table.links_people:
-                good = good[good[table.key[0]] != good[table.key[1]]]
-                self_links[table.kind] += len(checked.rows) - len(good)
+                self._listed.add(batch.table.kind)
             if "rating" in good and len(good):
                 self.rating_counts.append(good["rating"].value_counts(dropna=False))
-            good = with_keys(
-                table, with_reverses(table, good), file_numbers.setdefault(batch.origin, len(file_numbers))
-            )
             if batch.origin.skipped_at:
                 good = after_earlier_repeats(good, self.dataset, batch.origin.skipped_at)
-            rows[table.kind].add(good)
-        if faults and self.replace and self.set_aside:
-            raise ImportRefused(Fault("", "A replace cannot skip bad rows, because it would delete them."), *faults)
-        if faults and not self.set_aside:
-            raise ImportRefused(*faults, rows_only=not self.replace)
-        for kind, count in (+self_links).items():
-            self.report.note(f"{kind}: left out {count:,} from a person to themselves.")
+            rows[batch.table.kind].add(good)
         return rows
 
     def _write(self, rows: dict[str, Spool]) -> None:
@@ -126,7 +102,7 @@ class Import:
     def _resolve(self, table: Table, registries: dict[type[Row], Registry], rows: pd.DataFrame) -> pd.DataFrame:
         keys = {
             name: registries[model].resolve(rows[name], self.report.table(CATALOGUES[model]))
-            for name, model in table.references.items()
+            for name, model in table.referenced_models.items()
             if name in rows
         }
         self._tell_progress(table)

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from socialrec.datasets.importing.repeats import number_repeats
 from socialrec.datasets.importing.times import TIME
-from socialrec.datasets.importing.validation import LACKS
+from socialrec.datasets.importing.validation import LACKS, UNNAMED_IN
 from socialrec.datasets.tables import Table
+
+EARLIER = "earlier"  # for a mended row, how many of its kind came with the rest of its file
 
 
 @dataclass
@@ -22,11 +23,11 @@ class Merged:
 
 
 def key_names(table: Table) -> list[str]:
-    return [table.fields[name].name for name in table.key]
+    return [table.by_name[name].stored_as for name in table.key]
 
 
 def value_names(table: Table) -> list[str]:
-    values = [field.name for name, field in table.fields.items() if name not in table.key]
+    values = [column.stored_as for column in table.columns if column.name not in table.key]
     return values + ["profile"] * table.has_profile
 
 
@@ -48,7 +49,7 @@ def merge(
     if len(stored):
         layers.insert(0, (stored[:0], stored_groups[:0]) if replace else (stored, stored_groups))
     outdated = 0
-    if len(key) > 1 and "time" in table.fields and len(groups) + len(stored) > len(keys):
+    if len(key) > 1 and "time" in table.by_name and len(groups) + len(stored) > len(keys):
         verdict = value_names(table)[0]
         layers, outdated = _without_outdated(_as_purchases(layers, len(keys), stored), len(keys), stored, verdict)
     values = [name for name in value_names(table) if len(stored) or any(name in frame for frame in frames)]
@@ -58,6 +59,19 @@ def merge(
     after, before = rows[values].take(stored_groups).reset_index(drop=True), stored[values]
     changed = ((after != before) & ~(after.isna() & before.isna())).any(axis=1).to_numpy()
     return Merged(rows[is_new], stored[["id"]].join(after)[changed], stored, outdated)
+
+
+def number_repeats(frames: list[pd.DataFrame]) -> list[pd.DataFrame]:
+    """Interactions with no id are keyed by content. Within one file, the second of a kind gets `-2`, and so on."""
+    if UNNAMED_IN not in frames[0]:
+        return frames
+    rows = pd.concat([frame[["key", UNNAMED_IN]] for frame in frames], ignore_index=True)
+    earlier = np.concatenate([frame.get(EARLIER, np.zeros(len(frame), int)) for frame in frames])
+    occurrence = rows.groupby(["key", UNNAMED_IN], sort=False).cumcount() + 1 + earlier
+    again = (occurrence > 1) & (rows[UNNAMED_IN] >= 0)
+    keys = rows["key"].mask(again, rows["key"][again] + "-" + occurrence[again].astype("str")).array
+    ends = np.cumsum([len(frame) for frame in frames])
+    return [frame.assign(key=keys[end - len(frame) : end]) for frame, end in zip(frames, ends, strict=True)]
 
 
 def _group(keys: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
@@ -125,7 +139,7 @@ def _last_given(table: Table, name: str, layers: Layers, size: int) -> Any:
             giving.append((frame[name][given], groups[given]))
     if name == "profile":
         return _joined_profiles(giving, size)
-    default = table.model._meta.get_field(name).get_default()  # type: ignore[union-attr]
+    default = table.by_name[name].when_absent
     values = pd.concat([column for column, _ in giving], ignore_index=True)
     last = np.full(size, -1)
     np.maximum.at(last, np.concatenate([groups for _, groups in giving]), np.arange(len(values)))

@@ -7,12 +7,11 @@ import pandas as pd
 
 from socialrec.datasets import bulk
 from socialrec.datasets.documents import written_interactions
-from socialrec.datasets.erasing import references_to
 from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.merging import value_names
 from socialrec.datasets.importing.report import EXAMPLES, Report
 from socialrec.datasets.importing.staging import Registry
-from socialrec.datasets.models import Interaction, Post, Row
+from socialrec.datasets.models import Interaction, Post, Row, references_to
 
 
 def plan_removals(changes: TableChanges, registry: Registry | None, replaced: Collection[type], report: Report) -> None:

@@ -1,16 +1,17 @@
 """A batch of text into typed rows and faults."""
 
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
 import pandas as pd
 
-from socialrec.datasets.importing.batches import Batch, text_column
-from socialrec.datasets.importing.report import Fault, ImportRefused, excerpt
+from socialrec.datasets.importing.batches import Batch, Origin, text_column
+from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report, excerpt
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
-from socialrec.datasets.models import ID_LENGTH, Friendship, Interaction
-from socialrec.datasets.tables import Table
+from socialrec.datasets.tables import ID_LENGTH, Table
 
 # For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
@@ -25,19 +26,58 @@ class Checked:
     failures: list[tuple[str, np.ndarray, str]]  # a column, the positions in the batch that fail, and the cause
 
 
+@dataclass
+class Validation:
+    """Checks the batches of one import."""
+
+    report: Report
+    # Takes the bad rows of a batch, which are then skipped. Without it, any bad row refuses the whole import.
+    set_aside: Callable[[Batch, Checked], None] | None = None
+    replace: bool = False
+
+    def rows_of(self, batches: Iterable[Batch]) -> Iterator[tuple[Batch, pd.DataFrame]]:
+        """Each batch with its good rows, under the keys that they are stored by. Raises `ImportRefused` at the end."""
+        file_numbers: dict[Origin, int] = {}
+        self_links: Counter[str] = Counter()
+        faults = self.report.faults
+        for batch in batches:
+            table, checked = batch.table, check(batch)
+            if bad_rows := len(batch.cells) - len(checked.rows) + len(batch.broken):
+                self.report.bad_rows += bad_rows
+                faults += faults_of(batch, checked, SHOWN - len(faults))
+                if self.set_aside:
+                    self.set_aside(batch, checked)
+                elif len(faults) == SHOWN:
+                    break
+            good = checked.rows
+            if table.links_people:
+                good = good[good[table.key[0]] != good[table.key[1]]]
+                self_links[table.kind] += len(checked.rows) - len(good)
+            file_number = file_numbers.setdefault(batch.origin, len(file_numbers))
+            yield batch, with_keys(table, with_reverses(table, good), file_number)
+        if faults and self.replace and self.set_aside:
+            raise ImportRefused(Fault("", "A replace cannot skip bad rows, because it would delete them."), *faults)
+        if faults and not self.set_aside:
+            raise ImportRefused(*faults, rows_only=not self.replace)
+        for kind, count in (+self_links).items():
+            self.report.note(f"{kind}: left out {count:,} from a person to themselves.")
+
+
 def check(batch: Batch) -> Checked:
     table, cells = batch.table, batch.cells
     if missing := [name for name in table.required if name not in cells]:
         raise ImportRefused(Fault(batch.origin.name, f"{table.kind} needs the column {' and '.join(missing)}."))
     columns, checks = {}, {}
-    for name, field in table.fields.items():
-        if name in cells:
-            columns[field.name], checks[name] = parse_column(cells[name].fillna(""), field, batch.origin)
-            if cells[name].hasnans:
-                columns[LACKS + field.name] = cells[name].isna()
-            if name in table.required and not field.blank and not field.choices and columns[field.name].dtype == "str":
-                checks[name].append((columns[field.name] == "", "A value is required."))
-    if table.has_profile and (attributes := [name for name in cells if name not in table.fields]):
+    for name, column in table.by_name.items():
+        if name not in cells:
+            continue
+        values, checks[name] = parse_column(cells[name].fillna(""), column, batch.origin)
+        columns[column.stored_as] = values
+        if cells[name].hasnans:
+            columns[LACKS + column.stored_as] = cells[name].isna()
+        if column.required and not column.may_be_blank and not column.choices and values.dtype == "str":
+            checks[name].append((values == "", "A value is required."))
+    if table.has_profile and (attributes := [name for name in cells if name not in table.by_name]):
         columns["profile"] = _profiles(cells[attributes], checks)
     if batch.both_ways is not None:
         columns[BOTH_WAYS] = batch.both_ways
@@ -71,15 +111,15 @@ def with_reverses(table: Table, rows: pd.DataFrame) -> pd.DataFrame:
 
 def with_keys(table: Table, rows: pd.DataFrame, file_number: int = 0) -> pd.DataFrame:
     """Give each row the key under which it is stored."""
-    if table.model is Friendship:
+    if table.kind == "friendships":
         user, friend = rows["user"], rows["friend"]
         return rows.assign(user=user.where(user < friend, friend), friend=friend.where(user < friend, user))
-    if table.model is Interaction:
+    if table.kind == "interactions":
         keys = rows.get("key", pd.Series("", rows.index, "str"))
         unnamed = keys == ""
-        content = [field for field in table.fields.values() if field.name != "key"]
+        content = [column for column in table.columns if column.name != "id"]
         given = rows[unnamed]
-        parts = [given.get(field.name, pd.Series(field.get_default(), given.index)) for field in content]
+        parts = [given.get(column.name, pd.Series(column.when_absent, given.index)) for column in content]
         keys = keys.mask(unnamed, content_keys(*parts).set_axis(given.index))
         return rows.assign(key=keys, **{UNNAMED_IN: np.where(unnamed, file_number, -1).astype(np.int32)})
     return rows

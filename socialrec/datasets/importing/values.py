@@ -1,19 +1,16 @@
-"""A column of text into the values of its model field, with the cause for each cell that will not do."""
+"""A column of text into the values of its type, with the cause for each cell that will not do."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
-from django.core.validators import MaxValueValidator, MinValueValidator
-from django.db import models
 
 from socialrec.datasets import limits
 from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.importing.numbers import parse_numbers
 from socialrec.datasets.importing.times import parse_times
 from socialrec.datasets.importing.words import AGAINST, FOR, MISSING, NO, YES
-from socialrec.datasets.models import ID_LENGTH
+from socialrec.datasets.tables import Column
 
 Checks = list[tuple[pd.Series, str]]  # which cells fail, and why; {} stands for the cell
 
@@ -23,14 +20,14 @@ LARGEST_WHOLE = 2**31 - 1
 LARGEST_NUMBER = 1e15  # so that sums of squares stay finite in the methods
 
 
-def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[pd.Series, Checks]:
-    """An empty cell gives the field's default."""
-    if field.is_relation or (isinstance(field, models.CharField) and not field.choices):
-        return parse_text(text.str.strip(), field.max_length or ID_LENGTH)
-    if isinstance(field, models.TextField):
+def parse_column(text: pd.Series, column: Column, origin: Origin) -> tuple[pd.Series, Checks]:
+    """An empty cell gives the column's default."""
+    if column.is_reference or column.type == "name":
+        return parse_text(text.str.strip(), column.max_length)
+    if column.type == "text":
         stripped = text.str.strip()
-        return parse_text(text.where(stripped != "", "") if field.name == "text" else stripped)
-    if isinstance(field, models.DateTimeField):
+        return parse_text(text.where(stripped != "", "") if column.name == "text" else stripped)
+    if column.type == "time":
         text = _plain(text)
         times = parse_times(text, origin)
         unread = times.isna() & (text != "")
@@ -40,9 +37,9 @@ def parse_column(text: pd.Series, field: models.Field, origin: Origin) -> tuple[
     # Other columns repeat a few values many times, so each spelling is read once.
     codes, _ = text.factorize()
     distinct = _plain(text[~pd.Index(codes).duplicated()])
-    if field.name in NUMBER_FOR_NO:
-        distinct = _verdicts_as_numbers(distinct, NUMBER_FOR_NO[field.name])
-    values, checks = _parse_spellings(distinct.mask(distinct.str.lower().isin(MISSING), ""), field, origin)
+    if column.name in NUMBER_FOR_NO:
+        distinct = _verdicts_as_numbers(distinct, NUMBER_FOR_NO[column.name])
+    values, checks = _parse_spellings(distinct.mask(distinct.str.lower().isin(MISSING), ""), column, origin)
     return values.take(codes).set_axis(text.index), [
         (failing.take(codes).set_axis(text.index), cause) for failing, cause in checks if failing.any()
     ]
@@ -74,29 +71,27 @@ def _verdicts_as_numbers(text: pd.Series, no: str) -> pd.Series:
     return text.mask(is_for, "1").mask(is_against, no)
 
 
-def _parse_spellings(text: pd.Series, field: models.Field, origin: Origin) -> tuple[pd.Series, Checks]:
+def _parse_spellings(text: pd.Series, column: Column, origin: Origin) -> tuple[pd.Series, Checks]:
     given = text != ""
-    checks: Checks = [] if field.blank or field.has_default() else [(~given, "A value is required.")]
-    if isinstance(field, models.BooleanField):
-        flags = text.str.lower().map(dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | {"": field.get_default()})
+    checks: Checks = [] if column.may_be_blank or column.default is not None else [(~given, "A value is required.")]
+    if column.type == "flag":
+        flags = text.str.lower().map(dict.fromkeys(YES, True) | dict.fromkeys(NO, False) | {"": column.default})
         return flags.astype(bool), [(flags.isna(), "{} is neither yes nor no.")]
-    if isinstance(field, models.CharField):
-        names = [str(name) for name, _ in field.flatchoices]
+    if column.type == "choice":
+        names = column.choices
         spellings = {word: name for name in [*names, ""] for word in [name, *SYNONYMS.get(name, [])]}
-        chosen = text.str.lower().map(spellings if field.blank else spellings | {"pending": None}).astype("str")
+        chosen = text.str.lower().map(spellings if column.may_be_blank else spellings | {"pending": None}).astype("str")
         return chosen, [*checks, (chosen.isna(), f"{{}} is not one of {', '.join(names)}.")]
-    whole = isinstance(field, models.IntegerField)
+    whole = column.type == "integer"
     numbers = parse_numbers(text, origin, whole)
-    checks += [(given & numbers.isna(), "{} is not a number."), *_range_checks(numbers, field, whole)]
-    return numbers.fillna(field.get_default()) if field.has_default() else numbers, checks
+    checks += [(given & numbers.isna(), "{} is not a number."), *_range_checks(numbers, column, whole)]
+    return numbers if column.default is None else numbers.fillna(column.default), checks
 
 
-def _range_checks(numbers: pd.Series, field: models.Field, whole: bool) -> Iterator[tuple[pd.Series, str]]:
-    def bounds(kind: type) -> list[Any]:
-        return [validator.limit_value for validator in field.validators if isinstance(validator, kind)]  # type: ignore[attr-defined]
-
+def _range_checks(numbers: pd.Series, column: Column, whole: bool) -> Iterator[tuple[pd.Series, str]]:
     largest = LARGEST_WHOLE if whole else LARGEST_NUMBER
-    low, high = max([-largest, *bounds(MinValueValidator)]), min([largest, *bounds(MaxValueValidator)])
+    low = -largest if column.minimum is None else column.minimum
+    high = largest if column.maximum is None else column.maximum
     yield numbers < low, f"{{}} is below {low:,.0f}."
     yield numbers > high, f"{{}} is above {high:,.0f}."
     if whole:

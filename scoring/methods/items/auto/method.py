@@ -1,124 +1,165 @@
-"""Fits the two models, and turns their shortlists into lists with evidence."""
+"""Fits the re-ranker and the rating model, and turns candidates into lists with evidence."""
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from threadpoolctl import threadpool_limits
 
-from scoring.methods.arithmetic import ratio
+from scoring.methods.arithmetic import entries, ratio, row_sizes
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.influence.voices import overall_standing
 from scoring.methods.influence.weights import InfluenceParams
-from scoring.methods.items.auto.linear import sizes
-from scoring.methods.items.auto.ranking import USERS_AT_ONCE, Ranking
-from scoring.methods.items.auto.rating import Rating
+from scoring.methods.items.auto.rating import RatingModel
+from scoring.methods.items.auto.reranker import USERS_AT_ONCE, Reranker
 from scoring.methods.items.auto.timeline import Timeline
 from scoring.methods.items.backers import backers
 from scoring.methods.items.base import ItemMethod
-from scoring.methods.items.blocks import in_blocks
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.network import social_network
-from scoring.methods.lists import Lists, merits
+from scoring.methods.lists import Lists, sort_key
+from scoring.methods.models.blocks import in_blocks
+from scoring.methods.stored_names import stored
+from scoring.methods.ties.network import Network
 
-PAIRS_AT_ONCE = 8192
-# Up to so many ratings the two models are fitted at the same time. Beyond, that would only add up their memory.
+PAIRS_AT_ONCE = 8192  # Bound
+# Up to so many ratings the two models are fitted at the same time. Beyond, that would only add up their memory. Bound
 SIDE_BY_SIDE = 3_000_000
+# For "resembles" in a reason. Below it, two items have little more in common than one busy rater. Convention
+LEAST_SIMILARITY = 0.008
 
 
+class Proposals(NamedTuple):
+    """One entry per person and listed item."""
+
+    user: np.ndarray
+    item: np.ndarray
+    chance: np.ndarray
+    rating: np.ndarray
+    alike_count: np.ndarray
+    friend_count: np.ndarray
+    friends: np.ndarray
+    resembles: np.ndarray
+
+
+@stored("items.auto")
 @dataclass(frozen=True)
 class Auto(ItemMethod):
     """Lists are ordered by how likely the person is to take an item, which is not the same as by predicted rating."""
 
-    Params = InfluenceParams
+    Params = InfluenceParams  # influence only names a backer in a reason, and moves no score
 
-    ranking: Ranking
-    rating: Rating | None  # None if the data has no ratings
+    reranker: Reranker
+    rating_model: RatingModel | None  # None if the data has no ratings
     backers: np.ndarray
 
     @classmethod
     def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
         feedback = Feedback.of(data, params)
-        backed = backers(feedback, overall_standing(data, params, feedback.scale, context.now)[1])
-        friends = _evened(social_network(data, context.upstream.get("ties")))
+        _, standing = overall_standing(data, params, feedback.scale, context.now)
+        friends = _damped(social_network(data, context.upstream.get("ties")))
         # The sums of BLAS depend on how many threads it has, so it gets one, and the work is spread by us.
         with threadpool_limits(1), ThreadPoolExecutor(1) as aside:
-            rating = None
+            rating_model = None
             if feedback.scale.has_values:
-                rating = aside.submit(Rating.fit, feedback, friends, context.threads, context.seed)
-            if rating and feedback.grades.nnz > SIDE_BY_SIDE:
+                rating_model = aside.submit(RatingModel.fit, feedback, friends, context.threads, context.seed)
+            if rating_model and feedback.ratings.nnz > SIDE_BY_SIDE:
                 context.progress(0, "Learning to predict ratings")
-                rating.result()
-            ranking = Ranking.fit(feedback, Timeline.of(data.ratings), friends, context)
-        return cls(feedback, ranking, rating.result() if rating else None, backed)
+                rating_model.result()
+            reranker = Reranker.fit(feedback, Timeline.of(data.ratings), friends, Network.of(data).friends, context)
+        return cls(feedback, reranker, rating_model.result() if rating_model else None, backers(feedback, standing))
 
     @cached_property
     def most_popular(self) -> np.ndarray:
-        return pd.unique(np.concatenate([self.ranking.signals.order, self.feedback.by_popularity]))
+        return pd.unique(np.concatenate([self.reranker.first_stage.order, self.feedback.by_popularity]))
+
+    def report(self) -> dict[str, Any]:
+        """Where all likes are of one kind, a reason can be worded from the stored evidence alone."""
+        kinds = np.unique(self.feedback.explicit[self.feedback.liked]).tolist()
+        return super().report() | ({"likes_are_explicit": kinds[0]} if len(kinds) == 1 else {})
 
     def notes(self) -> list[str]:
         timely = "The ratings have times, so lists favour what is popular now and each person’s latest taste."
-        return super().notes() + ([] if self.ranking.signals.heat is None else [timely])
+        return super().notes() + ([] if self.reranker.first_stage.trend_ratios is None else [timely])
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
-        # Someone with neither items nor links gets no list: the reader gives them popular items, marked as such.
-        users = users[(sizes(self.feedback.grades) + sizes(self.ranking.signals.links))[users] > 0]
+        # Someone with neither items nor links gets no list: the fallback gives them popular items, marked as such.
+        known_of_each = row_sizes(self.feedback.ratings) + row_sizes(self.reranker.first_stage.links)
+        users = users[known_of_each[users] > 0]
         with threadpool_limits(1):
-            user, item, score, grade, alike, count, friends, resembles = in_blocks(
-                self._propose, users, top, threads=threads, block=USERS_AT_ONCE
-            )
+            found = Proposals(*in_blocks(self._propose_to_block, users, top, threads=threads, block=USERS_AT_ONCE))
+        counts = {"friend_count": found.friend_count, "alike_count": found.alike_count}
         lists = Lists(
-            user,
-            item,
-            score,
-            numbers={"friend_count": count, "alike_count": alike, "raters": self.feedback.popularity[item]},
-            people={"friends": friends, "backers": self.backers[item, None]},
-            items={"resembles": resembles[:, None]},
+            found.user,
+            found.item,
+            found.chance,
+            numbers=counts | {"raters": self.feedback.popularity[found.item]},
+            people={"friends": found.friends, "backers": self.backers[found.item, None]},
+            items={"resembles": found.resembles[:, None]},
         )
-        return lists, grade
+        return lists, found.rating
 
-    def grade(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        assert self.rating
-        parts = (np.array_split(each, len(users) // PAIRS_AT_ONCE + 1) for each in (users, items))
-        return np.concatenate([self.rating.grades(a[None], b[None])[0] for a, b in zip(*parts, strict=True)])
+    def rate(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
+        assert self.rating_model
+        parts = len(users) // PAIRS_AT_ONCE + 1
+        blocks = zip(np.array_split(users, parts), np.array_split(items, parts), strict=True)
+        return np.concatenate([self.rating_model.predict(some[None], theirs[None])[0] for some, theirs in blocks])
 
     def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        return self.ranking.signals.affinity(users, items)
+        return self.reranker.first_stage.affinity(users, items)
 
-    def _propose(self, users: np.ndarray, top: int) -> tuple[np.ndarray, ...]:
-        is_new = self.feedback.grades.indptr[users] == self.feedback.grades.indptr[users + 1]
-        groups = [self._propose_to(users[is_new == new], new, top) for new in set(is_new.tolist()) or {False}]
-        columns = [np.concatenate(column) for column in zip(*groups, strict=True)]
-        order = np.argsort(columns[0], kind="stable")
-        return tuple(column[order] for column in columns)
+    @cached_property
+    def _dislikes(self) -> sparse.csr_array:
+        return self.feedback.matrix(self.feedback.disliked)
 
-    def _propose_to(self, users: np.ndarray, newcomers: bool, top: int) -> tuple[np.ndarray, ...]:
-        found, chances = self.ranking.chances(users, newcomers)
-        best = np.argsort(-merits(chances, found.items), axis=1)[:, :top]
-        items = np.take_along_axis(found.items, best, axis=1)
+    def _propose_to_block(self, users: np.ndarray, top: int) -> Proposals:
+        starts = self.feedback.ratings.indptr
+        is_new = starts[users] == starts[users + 1]
+        kinds = set(is_new.tolist()) or {False}  # an empty block needs a group too, to give empty arrays
+        groups = [self._propose_to_group(users[is_new == newcomers], newcomers, top) for newcomers in kinds]
+        joined = Proposals(*map(np.concatenate, zip(*groups, strict=True)))
+        order = np.argsort(joined.user, kind="stable")
+        return Proposals(*(column[order] for column in joined))
+
+    def _propose_to_group(self, users: np.ndarray, newcomers: bool, top: int) -> Proposals:
+        first_stage = self.reranker.first_stage
+        found, chances = self.reranker.chances(users, newcomers)
+        candidates = first_stage.positions(found.items)
+        best = np.argsort(-sort_key(chances, candidates), axis=1)[:, :top]
+        items = np.take_along_axis(candidates, best, axis=1)
         owners = np.broadcast_to(users[:, None], items.shape)
-        grades = self.rating.grades(owners, items) if self.rating else np.ones(items.shape)
+        ratings = self.rating_model.predict(owners, items) if self.rating_model else np.ones(items.shape)
+
         listed = items >= 0
-        at = np.nonzero(listed)[0], best[listed]
-        counts = (np.minimum(each[at], 2**15 - 1).astype(np.int16) for each in (found.alike_count, found.friend_count))
-        return (
-            owners[listed],
-            items[listed],
-            chances[at],
-            grades[listed],
-            *counts,
-            found.friends[at],
-            found.resembles[at],
+        row, slot = np.nonzero(listed)[0], best[listed]
+        # A newcomer's history is borrowed, so no reason may speak of their taste or of their items.
+        alike = np.rint(found.signals["alike"][row, slot] * found.totals["alike"][row]) * (not newcomers)
+        resembles = (found.signals["largest_similarity"][row, slot] >= LEAST_SIMILARITY) & (not newcomers)
+        most_similar = first_stage.positions(found.most_similar[row, slot])
+        resembles[resembles] = ~entries(self._dislikes, owners[listed][resembles], most_similar[resembles]).astype(bool)
+        return Proposals(
+            user=owners[listed],
+            item=items[listed],
+            chance=chances[row, slot],
+            rating=ratings[listed],
+            alike_count=_as_count(alike),
+            friend_count=_as_count(found.signals["friends_who_liked"][row, slot]),
+            friends=found.friends[row, slot],
+            resembles=np.where(resembles, most_similar, -1),
         )
 
 
-def _evened(network: sparse.csr_array) -> sparse.csr_array:
-    """Each weight relative to the person's others and damped, so that the unit of imported weights does not matter."""
+def _as_count(values: np.ndarray) -> np.ndarray:
+    return np.minimum(values, np.iinfo(np.int16).max).astype(np.int16)
+
+
+def _damped(network: sparse.csr_array) -> sparse.csr_array:
+    """Each weight's root, over the mean of the person's roots, so that the unit of imported weights does not matter."""
     roots = network.sqrt()
-    roots.data = roots.data * np.repeat(ratio(sizes(roots), roots.sum(axis=1)), np.diff(roots.indptr))
+    roots.data = roots.data * np.repeat(ratio(row_sizes(roots), roots.sum(axis=1)), np.diff(roots.indptr))
     return roots.astype(np.float32)

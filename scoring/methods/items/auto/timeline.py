@@ -1,4 +1,8 @@
-"""When the ratings were given. Time is counted in ratings, not in days, so that it suits a log of any length."""
+"""When the ratings were given.
+
+Time runs from 0 to 1: it is the share of all ratings that had been given by then. So one half-life suits a log of any
+length, and a row with a mistyped date ages no other.
+"""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -8,44 +12,48 @@ import pandas as pd
 
 from scoring.methods.items.feedback import Feedback
 
-# These are shares of all ratings.
-ITEM_HALF_LIVES, TASTE_HALF_LIFE = (0.3, 0.06, 0.012), 0.06
-LATELY = 0.1
-MOST_AT_ONCE = 0.5  # at one moment, or with no time
-# Where people rate all at once and then leave, there is nobody on whom to learn what comes next.
+POPULARITY_HALF_LIVES = (0.3, 0.06, 0.012)  # each gives the re-ranker one trend ratio. Tuned
+TASTE_HALF_LIFE = 0.06  # of a rating's recency weight, back from its author's latest. Tuned
+LATEST_SHARE = 0.1  # of the ratings: the future, in a fold. Tuned
+MOST_AT_ONCE = 0.5  # if more ratings than this share one moment, or have no time, times are ignored. Convention
+# Where people rate all at once and then leave, there is nobody on whom to learn what comes next. Convention
 FEWEST_RETURNING = 100
 
 
 class Trends(NamedTuple):
     popularity: np.ndarray  # half-lives by items: ratings that count less with age, scaled to add up to their number
-    says: np.ndarray  # per entry: how much it tells of its author's present taste, from 0.5 to 1; 0 if not known
-    idle: np.ndarray  # per person: the share of the ratings that came after their last
+    recency_weights: np.ndarray  # per entry: from 1 for its author's latest down to 0.5; 0 if it is not known
+    idle_time: np.ndarray  # per person: since their last rating
 
 
 @dataclass(frozen=True)
 class Timeline:
-    progress: np.ndarray  # per entry: the share of all ratings that had been given by then. One with no time is oldest
-    returning: int  # how many people have rated lately and also before
+    times: np.ndarray  # per entry of the feedback. One with no time is oldest
+    returning: int  # how many people have rated in the latest share and also before
 
     @classmethod
     def of(cls, ratings: pd.DataFrame) -> Self | None:
         """None if the times tell too little."""
         if ratings["time"].isna().mean() > MOST_AT_ONCE:
             return None
-        times, users = ratings["time"].to_numpy().view(np.int64), ratings["user"].to_numpy()
-        moments, counts = np.unique(times, return_counts=True)
-        progress = (counts.cumsum() / len(times)).astype(np.float32)[np.searchsorted(moments, times)]
-        is_late = progress > 1 - LATELY
+        stamps, users = ratings["time"].to_numpy().view(np.int64), ratings["user"].to_numpy()
+        moments, counts = np.unique(stamps, return_counts=True)
+        share_by_then = (counts.cumsum() / len(stamps)).astype(np.float32)
+        times = share_by_then[np.searchsorted(moments, stamps)]
+        is_late = times > 1 - LATEST_SHARE
         returning = len(np.intersect1d(pd.unique(users[is_late]), pd.unique(users[~is_late])))
-        is_telling = counts.max() <= MOST_AT_ONCE * len(times) and returning >= FEWEST_RETURNING
-        return cls(progress, returning) if is_telling else None
+        if counts.max() > MOST_AT_ONCE * len(stamps) or returning < FEWEST_RETURNING:
+            return None
+        return cls(times, returning)
 
     def trends(self, feedback: Feedback, known: np.ndarray) -> Trends:
         """As of the latest of the `known` entries."""
-        ages = np.where(known, 1 - self.progress / self.progress[known].max(), np.inf)
-        users, items, (n_users, n_items) = feedback.users, feedback.grades.indices, feedback.grades.shape
-        faded = np.array([np.bincount(items, np.exp2(-ages / half_life), n_items) for half_life in ITEM_HALF_LIVES])
-        idle = np.ones(n_users, np.float32)
-        np.minimum.at(idle, users, ages)
-        says = known * (1 + np.exp2((idle[users] - ages) / TASTE_HALF_LIFE)) / 2
-        return Trends(faded * known.sum() / faded.sum(axis=1, keepdims=True), says, idle)
+        n_users, n_items = feedback.ratings.shape
+        users, items = feedback.users, feedback.ratings.indices
+        ages = np.where(known, 1 - self.times / self.times[known].max(), np.inf)
+        decayed = np.array([np.bincount(items, np.exp2(-ages / half), n_items) for half in POPULARITY_HALF_LIVES])
+        popularity = decayed * known.sum() / decayed.sum(axis=1, keepdims=True)
+        idle_time = np.ones(n_users, np.float32)
+        np.minimum.at(idle_time, users, ages)
+        recency_weights = known * (1 + np.exp2((idle_time[users] - ages) / TASTE_HALF_LIFE)) / 2
+        return Trends(popularity, recency_weights, idle_time)

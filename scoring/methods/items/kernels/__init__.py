@@ -1,1 +1,1 @@
-"""The loops that numba compiles. They are imported inside `fit` and `propose`, and so never by a web worker."""
+"""The loops that numba compiles. They are imported inside `fit` and `propose`, since numba loads slowly."""

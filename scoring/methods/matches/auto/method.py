@@ -3,56 +3,67 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit
 
-from scoring.methods.base import Context, Ranker
+from scoring.methods.base import Context
 from scoring.methods.community import Community
-from scoring.methods.lists import Lists, merits
-from scoring.methods.matches.auto.chances import Chances
-from scoring.methods.matches.auto.exposure import Prices, best_places, effect
-from scoring.methods.matches.auto.learning import learn_chances, overlap_alone
-from scoring.methods.matches.auto.nearness import Nearness
+from scoring.methods.lists import Lists, sort_key
+from scoring.methods.matches.auto.candidates import CandidateGenerator, taste_clusters
+from scoring.methods.matches.auto.exposure import ExposurePenalty, best_columns, exposure_report
+from scoring.methods.matches.auto.folds import Activity
+from scoring.methods.matches.auto.graph_embedding import GraphEmbedding
+from scoring.methods.matches.auto.model import Logit, PairModel
 from scoring.methods.matches.auto.overlap import Overlap
-from scoring.methods.matches.auto.past import Past
-from scoring.methods.matches.auto.shortlists import Shortlists, taste_groups
+from scoring.methods.matches.auto.training import from_overlap_alone, train
 from scoring.methods.matches.auto.traits import Traits
+from scoring.methods.matches.base import MatchMethod
 from scoring.methods.matches.commas import barred_profiles
+from scoring.methods.matches.conditions import Profile
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.stored_names import stored
 from scoring.methods.threads import on_threads
 
+# Settled contacts, and positive and other ones among them, below which nothing is calibrated. Convention
 LEAST_CONTACTS, LEAST_OF_EACH_REPLY = 100, 10
-SPREADS_SHOWN = (0, 0.25, 0.5, 0.75, 1)
-LISTS_SAMPLED = 2000
-USERS_PER_BLOCK = 256
-NOTABLE_EFFECT = 0.15  # on a logit, for a trait to be given as a reason
-NOTABLE_NEARNESS = 0.75
+SPREADS_SHOWN = (0, 0.25, 0.5, 0.75, 1)  # on the settings page, with what each would do. Convention
+LISTS_SAMPLED = 2000  # on which the exposure penalty is fitted. Bound
+USERS_AT_ONCE = 256  # Bound
+# For a reason: what a trait must add to a logit, and the proximity that counts as the same circles. Convention
+NOTABLE_EFFECT, NOTABLE_PROXIMITY = 0.15, 0.75
+FEW_RECEIVE = 0.05  # if fewer contacts come from people who also receive one, the run warns. Convention
 
 
+class Ranked(NamedTuple):
+    """A row per user, best first. After the first two fields comes the evidence for reasons."""
+
+    candidate: np.ndarray
+    score: np.ndarray
+    interest_probability: np.ndarray  # NaN if not calibrated
+    reply_probability: np.ndarray
+    liked_trait: np.ndarray  # the candidate's trait that raises the chance of interest most, or -1
+    welcoming_trait: np.ndarray  # the same for the chance of a reply
+    is_near: np.ndarray
+
+
+@stored("matches.auto")
 @dataclass(frozen=True)
-class Auto(Ranker):
-    """`predict` scores a pair by interest times reply. A list weighs that by nearness, and lowers it by prices.
+class Auto(MatchMethod):
+    """`predict` gives a pair interest times reply. A list weighs that by proximity, and by the exposure penalty."""
 
-    The evidence is the two chances (NaN if unknown), for each the candidate's trait that raises it most (or -1),
-    and whether the two are near.
-    """
-
-    Params = MatchParams
-
-    market: Market
-    chances: Chances
+    model: PairModel
     is_calibrated: bool
-    nearness: Nearness | None
-    groups: np.ndarray
+    embedding: GraphEmbedding | None
+    clusters: np.ndarray
     seed: int
     notes: list[str]
-    prices: Prices
+    exposure: ExposurePenalty
     spread: float = 0
-    effects: tuple[dict[str, float | None], ...] = ()  # of several spreads, the chosen one among them
+    exposure_reports: tuple[dict[str, float | None], ...] = ()  # of several spreads, the chosen one among them
 
     @classmethod
     def fit(cls, data: Community, params: MatchParams, context: Context) -> Self:
@@ -62,97 +73,116 @@ class Auto(Ranker):
         overlap = Overlap.read(barred_profiles(data.profiles, market.commas), params.usable_pairs)
         replies = np.bincount(history.settled.positive, minlength=2)
         is_calibrated = bool(replies.sum() >= LEAST_CONTACTS and replies.min() >= LEAST_OF_EACH_REPLY)
-        random, nearness = np.random.default_rng(context.seed), None
+        random, embedding = np.random.default_rng(context.seed), None
         if len(overlap) and not is_calibrated:
-            chances = overlap_alone(traits, overlap)
+            model = from_overlap_alone(traits, overlap)
         else:
-            past, part = Past.of(data, history), context.part(0.1, 0.7)
-            chances = learn_chances(past, traits, overlap, market.eligibility, is_calibrated, part)
-            context.progress(0.7, "Looking for circles")
-            nearness = Nearness.learn(history, chances, market.eligibility, random) if params.favour_circles else None
-        turn = random.random(data.n_users, np.float32)
+            activity = Activity.of(data, history)
+            model = train(activity, traits, overlap, market.eligibility, is_calibrated, context.part(0.1, 0.7))
+            if params.favour_circles:
+                context.progress(0.7, "Looking for circles")
+                embedding = GraphEmbedding.fit(history, model, market.eligibility, random)
+        phase = random.random(data.n_users, np.float32)
         method = cls(
             market=market,
-            chances=chances,
+            model=model,
             is_calibrated=is_calibrated,
-            nearness=nearness,
-            groups=taste_groups(chances, random),
+            embedding=embedding,
+            clusters=taste_clusters(model, random),
             seed=context.seed,
-            notes=_notes(history, is_calibrated, chances.overlap_alone),
-            prices=Prices(np.zeros_like(turn), turn),
+            notes=_notes(history, is_calibrated, model.overlap_alone),
+            exposure=ExposurePenalty(np.zeros_like(phase), phase),
         )
         context.progress(0.8, "Spreading exposure")
-        return method if chances.overlap_alone else method._spread_out(params.spread, random, context.threads)
+        return method if model.overlap_alone else method._with_spread(params.spread, random, context.threads)
 
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
-        by_group = users[np.argsort(self.groups[users], kind="stable")]
-        blocks = np.array_split(by_group, len(users) // USERS_PER_BLOCK + 1)
-        candidates, scores, *evidence = on_threads(lambda block: self._best(block, top), blocks, threads)
-        row, place = np.nonzero(candidates[by_user := np.argsort(by_group)] >= 0)
+        # People of one cluster share a queue of candidates, so they are ranked together.
+        by_cluster = users[np.argsort(self.clusters[users], kind="stable")]
+        blocks = np.array_split(by_cluster, len(users) // USERS_AT_ONCE + 1)
+        ranked = Ranked(*on_threads(lambda block: self._rank_block(block, top), blocks, threads))
+        by_user = np.argsort(by_cluster)
+        row, place = np.nonzero(ranked.candidate[by_user] >= 0)
         row = by_user[row]
-        names = ("interest_probability", "reply_probability", "liked_trait", "welcoming_trait", "is_near")
-        numbers = {name: values[row, place] for name, values in zip(names, evidence, strict=True)}
-        numbers["is_filler"] = (scores[row, place] == 0) & self.chances.overlap_alone
-        return Lists(by_group[row], candidates[row, place], scores[row, place], numbers)
+        evidence = {name: values[row, place] for name, values in ranked._asdict().items()}
+        candidates, scores = evidence.pop("candidate"), evidence.pop("score")
+        evidence["is_filler"] = (scores == 0) & self.model.overlap_alone
+        return Lists(by_cluster[row], candidates, scores, evidence)
 
     def predict(self, users: np.ndarray, candidates: np.ndarray) -> dict[str, np.ndarray]:
-        interest, reply = self.chances.of_pairs(users, candidates)
-        chances = {"reply_probability": self._shown(reply), "interest_probability": self._shown(interest)}
-        return {"score": self.chances.score(interest, reply), **chances}
+        interest, reply = self.model.of_pairs(users, candidates)
+        chances = {"reply_probability": self._as_chance(reply), "interest_probability": self._as_chance(interest)}
+        return {"score": self.model.score(interest, reply), **chances}
+
+    def held_trait(self, trait: int, profile: Profile) -> tuple[str, str] | None:
+        attribute, value = self.model.traits.labels[trait]
+        return (attribute, value) if self.model.traits.holds(profile.get(attribute, ""), trait) else None
 
     def report(self) -> dict[str, Any]:
-        return self.market.report(*self.notes) | {"spread": self.spread, "exposure": list(self.effects)}
+        return self.market.report(*self.notes) | {"spread": self.spread, "exposure": list(self.exposure_reports)}
 
-    def _shown(self, logits: np.ndarray) -> np.ndarray:
+    def _as_chance(self, logits: np.ndarray) -> np.ndarray:
         return expit(logits) if self.is_calibrated else np.full_like(logits, np.nan)
 
     @cached_property
-    def _shortlists(self) -> Shortlists:
-        return Shortlists(self.chances, self.nearness, self.market.eligibility, self.groups, self.spread, self.seed)
+    def _generator(self) -> CandidateGenerator:
+        eligibility = self.market.eligibility
+        return CandidateGenerator(self.model, self.embedding, eligibility, self.clusters, self.spread, self.seed)
 
     def _scored(self, users: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each user's shortlist, its scores before prices (-1 for the padding), and its scores as mere pairs."""
-        shortlist = self._shortlists.of(users)
-        mutual = self.chances.score(*self.chances.of_shortlist(users, shortlist))
-        scores = np.where(shortlist >= 0, mutual * self._nearness(users, shortlist), -1)
-        return shortlist, scores.astype(np.float32), mutual
+        """Each user's candidates, their scores before the exposure penalty (-1 for padding), and as mere pairs."""
+        candidates = self._generator.candidates(users)
+        as_pairs = self.model.score(*self.model.of_rows(users, candidates))
+        scores = np.where(candidates >= 0, as_pairs * self._proximity(users, candidates), -1)
+        return candidates, scores.astype(np.float32), as_pairs
 
-    def _nearness(self, users: np.ndarray, shortlist: np.ndarray) -> np.ndarray:
-        return self.nearness.of_shortlist(users, shortlist) if self.nearness else np.ones(shortlist.shape, np.float32)
+    def _proximity(self, users: np.ndarray, candidates: np.ndarray) -> np.ndarray:
+        return self.embedding.proximity(users, candidates) if self.embedding else np.ones(candidates.shape, np.float32)
 
-    def _best(self, users: np.ndarray, top: int) -> tuple[np.ndarray, ...]:
-        """A row per user, best first, of candidates, scores and each kind of evidence."""
-        from scoring.methods.matches.auto.summing import strongest
+    def _rank_block(self, users: np.ndarray, top: int) -> Ranked:
+        candidates, scores, _ = self._scored(users)
+        scores = np.where(candidates >= 0, self.exposure.applied(users, candidates, scores), -1)
+        keys = sort_key(scores, candidates)
+        best = best_columns(keys, top)
+        in_order = np.argsort(-np.take_along_axis(keys, best, axis=1), axis=1)
+        best = np.take_along_axis(best, in_order, axis=1)
+        chosen = np.take_along_axis(candidates, best, axis=1)
+        interest, reply = self.model.of_rows(users, chosen)
+        return Ranked(
+            candidate=chosen,
+            score=np.take_along_axis(scores, best, axis=1),
+            interest_probability=self._as_chance(interest).astype(np.float32),
+            reply_probability=self._as_chance(reply).astype(np.float32),
+            liked_trait=self._strongest_trait(users, chosen, self.model.interest),
+            welcoming_trait=self._strongest_trait(users, chosen, self.model.reply),
+            is_near=(self._proximity(users, chosen) > NOTABLE_PROXIMITY) & bool(self.embedding),
+        )
 
-        shortlist, scores, _ = self._scored(users)
-        scores = self.prices.applied(users, shortlist, scores)
-        keys = np.where(shortlist >= 0, merits(scores, shortlist), -(1 << 40))
-        best = best_places(keys, top)
-        best = np.take_along_axis(best, np.argsort(-np.take_along_axis(keys, best, axis=1), axis=1), axis=1)
-        chosen, shares = np.take_along_axis(shortlist, best, axis=1), self.chances.traits.shares
-        chances = (self._shown(logits).astype(np.float32) for logits in self.chances.of_shortlist(users, chosen))
-        rows = (shares.indptr, shares.indices, shares.data)
-        traits = (strongest(shares[users] @ side.table, *rows, chosen, NOTABLE_EFFECT) for side in self.chances.sides)
-        is_near = (self._nearness(users, chosen) > NOTABLE_NEARNESS) & bool(self.nearness)
-        return chosen, np.take_along_axis(scores, best, axis=1), *chances, *traits, is_near
+    def _strongest_trait(self, users: np.ndarray, candidates: np.ndarray, logit: Logit) -> np.ndarray:
+        from scoring.methods.matches.auto.kernels import strongest
 
-    def _spread_out(self, chosen: float, random: np.random.Generator, threads: int) -> Self:
-        """Set prices on a sample of the lists. Where there are more, the effect is measured on another sample."""
-        people = random.permutation(len(self.groups))
-        setting, measuring = np.sort(people[:LISTS_SAMPLED]), np.sort(people[-LISTS_SAMPLED:])
+        shares = self.model.traits.shares
+        weights = shares[users] @ logit.table
+        return strongest(weights, shares.indptr, shares.indices, shares.data, candidates, NOTABLE_EFFECT)
 
-        def try_out(spread: float) -> tuple[Prices, dict[str, float | None]]:
+    def _with_spread(self, chosen: float, random: np.random.Generator, threads: int) -> Self:
+        """Fits the penalty on a sample of the lists. Its effect is measured on others, as far as there are any."""
+        people = random.permutation(len(self.clusters))
+        for_fitting, for_measuring = np.sort(people[:LISTS_SAMPLED]), np.sort(people[-LISTS_SAMPLED:])
+
+        def try_out(spread: float) -> tuple[ExposurePenalty, dict[str, float | None]]:
             trial = replace(self, spread=spread)
-            shortlist, scores, _ = trial._scored(setting)
-            prices = Prices.find(setting, shortlist, scores, spread, self.prices.turn)
-            shortlist, scores, mutual = trial._scored(measuring)
-            priced = prices.applied(measuring, shortlist, scores)
-            return prices, {"spread": spread} | effect(shortlist, priced, mutual if self.is_calibrated else None)
+            candidates, scores, _ = trial._scored(for_fitting)
+            penalty = ExposurePenalty.fit(for_fitting, candidates, scores, spread, self.exposure.phase)
+            candidates, scores, as_pairs = trial._scored(for_measuring)
+            scores = penalty.applied(for_measuring, candidates, scores)
+            report = exposure_report(candidates, scores, as_pairs if self.is_calibrated else None)
+            return penalty, {"spread": spread} | report
 
         spreads = sorted({*SPREADS_SHOWN, chosen})
         with ThreadPoolExecutor(threads) as pool:
-            prices, effects = zip(*pool.map(try_out, spreads), strict=True)
-        return replace(self, spread=chosen, prices=prices[spreads.index(chosen)], effects=effects)
+            penalties, reports = zip(*pool.map(try_out, spreads), strict=True)
+        return replace(self, spread=chosen, exposure=penalties[spreads.index(chosen)], exposure_reports=reports)
 
 
 def _notes(history: History, is_calibrated: bool, is_overlap_alone: bool) -> list[str]:
@@ -162,6 +192,6 @@ def _notes(history: History, is_calibrated: bool, is_overlap_alone: bool) -> lis
             f"Lists {basis}, and show no chances. Those need {LEAST_CONTACTS} settled contacts, "
             f"with {LEAST_OF_EACH_REPLY} positive and {LEAST_OF_EACH_REPLY} not."
         ]
-    if np.isin(history.sender, history.recipient).mean() < 0.05:
+    if np.isin(history.sender, history.recipient).mean() < FEW_RECEIVE:
         return ["Those who send contacts hardly ever receive one, so their chance of interest could not be checked."]
     return []

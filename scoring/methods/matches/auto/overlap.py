@@ -10,8 +10,10 @@ from scipy import sparse
 from scoring.methods.matches.cells import values_of
 from scoring.methods.matches.columns import column_of, memberships, shares_of, side_by_side
 from scoring.methods.matches.params import Pair
+from scoring.methods.stored_names import stored
 
 
+@stored("matches.overlap")
 @dataclass(frozen=True)
 class Overlap:
     """People by the values that someone wants and someone offers. The last row, all zeros, is a stranger's."""

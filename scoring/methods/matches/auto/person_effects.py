@@ -1,4 +1,12 @@
-"""How readily each person says yes, and how readily others say yes to them."""
+"""How readily each person says yes (openness), and how readily others say yes to them (appeal).
+
+    logit P(yes) = openness[decider] + appeal[other],    each effect ~ Normal(linear function of the profile, variance)
+
+These are the actor and partner effects of the social relations model (Kenny and La Voie 1984), as random effects. So
+someone with no history gets what their profile predicts.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -6,62 +14,76 @@ from scipy.special import expit, logit
 
 from scoring.methods.matches.auto.traits import Traits
 
-PERSON_VARIANCE = 1.5
-TRAIT_VARIANCE = 0.11**2
-TRAIT_VARIANCE_WEIGHT = 20  # as much as this many well-measured effects
-CATEGORY_SCALE, BEND_SCALE = 1.1, 0.15  # against a number's straight line
-MOST_PEOPLE = 20_000
-SWEEPS = 6
+PERSON_VARIANCE = 1.5  # of an effect, around what the profile predicts. Tuned
+SWEEPS = 6  # Newton steps for each side. The profiles are fitted once, halfway. Tuned
+# The prior variance of an attribute's coefficients starts here, and is held there as by so many measured ones. Tuned
+TRAIT_VARIANCE, TRAIT_VARIANCE_WEIGHT = 0.11**2, 20
+VARIANCE_UPDATES = 3  # Convention
+# The prior deviation of a category's value, and of a number's square, against that of the number itself. Tuned
+CATEGORY_SCALE, SQUARE_SCALE = 1.1, 0.15
+MOST_PEOPLE = 20_000  # in the regression on profiles. Bound
 
 
-def person_effects(traits: Traits, decider: np.ndarray, other: np.ndarray, said_yes: np.ndarray) -> np.ndarray:
-    """Rows of openness and appeal in `logit P(yes) = openness[decider] + appeal[other]`, then what profiles alone say.
+class PersonEffects(NamedTuple):
+    """Each ends with a stranger."""
 
-    Each effect has a normal prior around a linear function of the profile, so someone with no history gets that.
-    """
-    n = traits.shares.shape[0]
+    openness: np.ndarray  # with the overall rate in it
+    appeal: np.ndarray
+    openness_from_profile: np.ndarray
+    appeal_from_profile: np.ndarray
+
+
+def person_effects(traits: Traits, decider: np.ndarray, other: np.ndarray, said_yes: np.ndarray) -> PersonEffects:
+    n_people = traits.shares.shape[0]
     overall = logit((said_yes.sum() + 1) / (len(said_yes) + 2))
-    effects, expected = np.zeros((2, n)), np.zeros((2, n))
+    openness, appeal, openness_prior, appeal_prior = np.zeros((4, n_people))
     for sweep in range(SWEEPS):
-        for side, people in enumerate((decider, other)):
-            chances = expit(overall + effects[0, decider] + effects[1, other])
-            slope, curve = np.bincount(people, said_yes - chances, n), np.bincount(people, chances * (1 - chances), n)
-            evidence = slope + curve * effects[side]
+        for people, effect, prior in ((decider, openness, openness_prior), (other, appeal, appeal_prior)):
+            chances = expit(overall + openness[decider] + appeal[other])
+            gradient = np.bincount(people, said_yes - chances, n_people)
+            precision = np.bincount(people, chances * (1 - chances), n_people)
+            evidence = gradient + precision * effect
             if sweep == SWEEPS // 2:
-                expected[side] = from_profiles(traits, evidence, curve)
-            effects[side] = (evidence + expected[side] / PERSON_VARIANCE) / (curve + 1 / PERSON_VARIANCE)
-    effects[0] += overall
-    return np.vstack([effects, expected])
+                prior[:] = from_profiles(traits, evidence, precision)
+            effect[:] = (evidence + prior / PERSON_VARIANCE) / (precision + 1 / PERSON_VARIANCE)
+    return PersonEffects(openness + overall, appeal, openness_prior, appeal_prior)
 
 
 def from_profiles(traits: Traits, evidence: np.ndarray, precision: np.ndarray) -> np.ndarray:
     """What each profile predicts of an effect that was measured as `evidence / precision`.
 
-    A weighted ridge regression, in which each attribute's prior variance is learnt too (MacKay's updates).
+    A weighted ridge regression, in which each attribute's prior variance is learnt too, by the updates of MacKay 1992,
+    "Bayesian Interpolation".
     """
     if not len(traits):
         return np.zeros(len(evidence))
+    # However well a person is measured, they still differ from their profile by `PERSON_VARIANCE`.
     weighted_targets, weights = np.array([evidence, precision]) / (1 + PERSON_VARIANCE * precision)
     seen = np.flatnonzero(weights)
     seen = seen[:: len(seen) // MOST_PEOPLE + 1]
-    mean_shares = traits.shares.sum(axis=0)
-    bases = [_basis(traits.levels[block], mean_shares[block]) for block in traits.blocks]
-    basis, owners = linalg.block_diag(*bases), np.repeat(np.arange(len(bases)), [b.shape[1] for b in bases])
+
+    holders = traits.shares.sum(axis=0)
+    bases = [_basis(traits.levels[block], holders[block]) for block in traits.blocks]
+    basis = linalg.block_diag(*bases)
+    attribute_of = np.repeat(np.arange(len(bases)), [one.shape[1] for one in bases])
     shares = traits.shares[seen].toarray()
     gram = basis.T @ ((shares.T * weights[seen].astype(np.float32)) @ shares) @ basis
     moments = basis.T @ (weighted_targets[seen] @ shares)
+
     variances = np.full(len(bases), TRAIT_VARIANCE)
-    for _ in range(3):
-        covariance = np.linalg.inv(gram + np.diag(1 / variances[owners]))
+    for _ in range(VARIANCE_UPDATES):
+        covariance = np.linalg.inv(gram + np.diag(1 / variances[attribute_of]))
         coefficients = covariance @ moments
-        measured = np.bincount(owners, 1 - covariance.diagonal() / variances[owners])
-        squares = np.bincount(owners, coefficients**2)
-        variances = (squares + TRAIT_VARIANCE_WEIGHT * TRAIT_VARIANCE) / (measured + TRAIT_VARIANCE_WEIGHT)
+        well_measured = np.bincount(attribute_of, 1 - covariance.diagonal() / variances[attribute_of])
+        squares = np.bincount(attribute_of, coefficients**2)
+        variances = (squares + TRAIT_VARIANCE_WEIGHT * TRAIT_VARIANCE) / (well_measured + TRAIT_VARIANCE_WEIGHT)
     return traits.shares @ (basis @ coefficients)
 
 
 def _basis(levels: np.ndarray, holders: np.ndarray) -> np.ndarray:
     """An attribute's traits by its coefficients, centred so that a missing value counts as an average one."""
-    is_category = np.isnan(levels).any()
-    basis = CATEGORY_SCALE * np.eye(len(levels)) if is_category else np.column_stack([levels, BEND_SCALE * levels**2])
+    if np.isnan(levels).any():
+        basis = CATEGORY_SCALE * np.eye(len(levels))
+    else:
+        basis = np.column_stack([levels, SQUARE_SCALE * levels**2])
     return basis - holders @ basis / holders.sum()

@@ -14,26 +14,28 @@ from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.cells import number_in, values_of
 from scoring.methods.matches.columns import parsed, shares_of, side_by_side
 from scoring.methods.matches.privacy import LEAST_GROUP
+from scoring.methods.stored_names import stored
 
-KNOTS = 6
-MOST_TRAITS = 600
-PAIRS_PER_BLOCK = 20_000
+KNOTS = 6  # per number, at even quantiles. Tuned
+MOST_TRAITS = 600  # the commonest. The tables grow with its square. Bound
+PAIRS_PER_BLOCK = 20_000  # Bound
 
 
+@stored("matches.traits")
 @dataclass(frozen=True)
 class Traits:
     """A trait is a value of a category, or a knot of a number: a number is shared between the two nearest knots."""
 
     shares: sparse.csr_array  # people by traits, summing to 1 per attribute; the last row, all zeros, is a stranger's
-    owners: np.ndarray  # per trait, the position of its attribute
+    attribute_of: np.ndarray  # per trait, the position of its attribute
     levels: np.ndarray  # per knot, in standard deviations from the mean; NaN for a value of a category
     labels: list[tuple[str, str]]
     spans: np.ndarray  # per knot, the lowest and highest number that is around it; NaN for a value of a category
 
     @classmethod
     def read(cls, profiles: pd.DataFrame, attributes: Attributes) -> Self:
-        blocks, owners, levels, labels, spans = [], [], [], [], []
-        for owner, column in enumerate(attributes.columns):
+        blocks, attribute_of, levels, labels, spans = [], [], [], [], []
+        for position, column in enumerate(attributes.columns):
             if column.numeric:
                 block, knots, own_levels = _between_knots(parsed(profiles[column.name], number_in))
                 names = [f"around {knot:.12g}" for knot in knots]
@@ -43,7 +45,7 @@ class Traits:
                 own_levels = np.full(len(names), np.nan)
                 spans += [(np.nan, np.nan)] * len(names)
             blocks.append(block)
-            owners += [owner] * len(names)
+            attribute_of += [position] * len(names)
             levels += own_levels.tolist()
             labels += [(column.name, name) for name in names]
         shares = side_by_side(blocks, len(profiles)).astype(np.float32)
@@ -51,8 +53,8 @@ class Traits:
         kept = np.sort(np.argsort(-holders, kind="stable")[: min(MOST_TRAITS, (holders >= LEAST_GROUP).sum())])
         shares = shares[:, kept]
         shares.resize(len(profiles) + 1, len(kept))
-        owner_of = np.unique(np.array(owners, int)[kept], return_inverse=True)[1]
-        return cls(shares, owner_of, np.array(levels)[kept], [labels[trait] for trait in kept], np.array(spans)[kept])
+        renumbered = np.unique(np.array(attribute_of, int)[kept], return_inverse=True)[1]
+        return cls(shares, renumbered, np.array(levels)[kept], [labels[trait] for trait in kept], np.array(spans)[kept])
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -67,8 +69,8 @@ class Traits:
     @property
     def blocks(self) -> list[slice]:
         """The traits of each attribute."""
-        ends = np.cumsum(np.bincount(self.owners))
-        return [slice(end - size, end) for end, size in zip(ends, np.bincount(self.owners), strict=True)]
+        ends = np.cumsum(np.bincount(self.attribute_of))
+        return [slice(end - size, end) for end, size in zip(ends, np.bincount(self.attribute_of), strict=True)]
 
     def likeness(self, block: slice) -> np.ndarray:
         """For two traits of one attribute: 1 for the same value of a category, or minus the gap between numbers."""

@@ -8,8 +8,10 @@ from scipy import sparse
 from scoring.methods.arithmetic import lookup
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.columns import row_of
+from scoring.methods.stored_names import stored
 
 
+@stored("matches.rulebook")
 @dataclass(frozen=True)
 class Rulebook:
     """Rules are numbered by falling number of senders."""

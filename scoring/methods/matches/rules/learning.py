@@ -14,7 +14,7 @@ from scoring.methods.matches.rules.growing import grow_rules
 from scoring.methods.matches.rules.tables import Criterion, LookupTable
 from scoring.methods.threads import on_threads
 
-PEOPLE_PER_BLOCK = 5000
+PEOPLE_PER_BLOCK = 5000  # Bound
 
 
 def learn_rules(
@@ -55,7 +55,7 @@ def _best_values(
     attributes: Attributes, history: History, criterion: Criterion, min_support: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """For every sender value, its best recipient value and its weighted lift."""
-    best, lifts = np.zeros(len(attributes.owners), np.int32), np.zeros(len(attributes.owners))
+    best, lifts = np.zeros(len(attributes.attribute_of), np.int32), np.zeros(len(attributes.attribute_of))
     for column, table in zip(attributes.columns, LookupTable.for_each(attributes, history), strict=True):
         chosen = table.best_values(criterion, min_support)
         best[column.values], lifts[column.values] = column.start + chosen.clip(min=0), table.weighted_lifts(chosen)
@@ -67,7 +67,7 @@ def _by_falling_lift(attributes: Attributes, lifts: np.ndarray, people: np.ndarr
     by_lift = np.argsort(-lifts, kind="stable")[: (lifts > 0).sum()]
     person, place = attributes.held[people][:, by_lift].nonzero()
     places = np.full((len(people), max(len(attributes.columns), 1)), len(by_lift), np.int32)
-    np.minimum.at(places, (person, attributes.owners[by_lift[place]]), place)
+    np.minimum.at(places, (person, attributes.attribute_of[by_lift[place]]), place)
     return np.append(by_lift, -1).astype(np.int32)[np.sort(places, axis=1)]
 
 

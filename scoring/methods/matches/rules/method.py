@@ -1,37 +1,49 @@
 """Lists from rules, by each of the paper's three criteria."""
 
+import math
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from scoring.methods.arithmetic import ratio
-from scoring.methods.base import Context, Ranker
+from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.lists import Lists
+from scoring.methods.matches.base import MatchMethod, RuleConditions
+from scoring.methods.matches.conditions import Profile
 from scoring.methods.matches.eligibility import joined, pairs_in
 from scoring.methods.matches.history import History
 from scoring.methods.matches.market import Market
 from scoring.methods.matches.params import MatchParams
+from scoring.methods.matches.privacy import LEAST_GROUP
 from scoring.methods.matches.rules.book import Rulebook
 from scoring.methods.matches.rules.tables import Criterion, LookupTable
+from scoring.methods.stored_names import stored
 
-MOST_SENDERS_TRIED = 10_000
+MOST_SENDERS_TRIED = 10_000  # for the held-out success rate. Bound
+
+
+class RuleRow(NamedTuple):
+    conditions: RuleConditions
+    senders: int
+    support: int
+    success_rate: float
+    lift: float  # over the success rate of all contacts
 
 
 @dataclass(frozen=True)
-class Rules(Ranker):
+class Rules(MatchMethod):
     """Those who fit a person's rule, then everyone else eligible, each by acceptance rate.
 
     The score is that rate, plus 1 for a fit. `numbers["rule"]` is the rule that a candidate fits, or -1.
     """
 
-    Params = MatchParams
     criterion: ClassVar[Criterion]
 
-    market: Market
     tables: list[LookupTable]
     book: Rulebook
     min_support: int
@@ -63,7 +75,7 @@ class Rules(Ranker):
         eligibility, fitting = self.market.eligibility, np.full((len(users), top), -1, np.int32)
         for rule, rows in pd.Series(users).groupby(self.book.rule_of[users]).indices.items():
             if rule >= 0:
-                fitting[rows] = eligibility.shortlist(users[rows], eligibility.queues(self._fitting(rule)), top)
+                fitting[rows] = eligibility.first_eligible(users[rows], eligibility.queues(self._fitting(rule)), top)
         user, candidate = pairs_in(users, joined(fitting, self.market.most_accepting(users, top)))
         fits = self.book.are_satisfied(self.market.attributes, user, candidate)
         evidence = {"rule": np.where(fits, self.book.rule_of[user], -1), "is_filler": ~fits}
@@ -73,6 +85,56 @@ class Rules(Ranker):
         rate = self.market.acceptance_of(candidates)
         fits = self.book.are_satisfied(self.market.attributes, users, candidates)
         return {"score": fits + rate, "reply_probability": rate}
+
+    def met_rule(self, rule: int, own: Profile, theirs: Profile) -> RuleConditions | None:
+        if self.recipients[rule] < LEAST_GROUP:
+            return None
+        conditions = self.book.describe(rule, self.attributes)
+        columns = {column.name: column for column in self.attributes.columns}
+        for name, sender, recipient in conditions:
+            if not columns[name].holds(own.get(name, ""), sender):
+                return None
+            if not columns[name].holds(theirs.get(name, ""), recipient):
+                return None
+        return conditions
+
+    def rule_rows(self, attributes: Collection[str], least_people: int, offset: int, count: int) -> list[RuleRow]:
+        """The rules that name only these attributes and rest on enough people, those with the most senders first."""
+        book = self.book
+        is_off = np.array([column.name not in attributes for column in self.attributes.columns], bool)
+        names_one_that_is_off = book.conditions @ is_off[self.attributes.attribute_of]
+        is_of_few = np.minimum(self._senders, self.recipients) < least_people
+        rows = []
+        for rule in np.flatnonzero(~names_one_that_is_off & ~is_of_few)[offset : offset + count]:
+            rate = float(book.positives[rule] / book.contacts[rule])
+            conditions, senders = book.describe(rule, self.attributes), int(self._senders[rule])
+            rows.append(RuleRow(conditions, senders, int(book.contacts[rule]), rate, rate / self.market.success_rate))
+        return rows
+
+    def lookup_table(self, attribute: str, least_people: int, most_values: int | None = None) -> dict[str, Any]:
+        """Sender values by recipient values, less any value or rate that rests on fewer people."""
+        place = [column.name for column in self.attributes.columns].index(attribute)
+        table, column = self.tables[place], self.attributes.columns[place]
+        is_group = self.attributes.held[:, column.values].sum(axis=0) >= least_people
+        busiest = np.argsort(-table.contacts.sum(axis=0) - table.contacts.sum(axis=1), kind="stable")
+        shown = np.sort(busiest[is_group[busiest]][:most_values])
+        is_open = table.recipients >= least_people
+        rates = np.where(is_open, table.success_rates(self.min_support), np.nan)[np.ix_(shown, shown)]
+        best = table.best_values(self.criterion, self.min_support)
+        best = np.where(is_group[best] & is_open[np.arange(len(best)), best], best, -1)
+        return {
+            "attribute": attribute,
+            "values": [column.labels[value] for value in shown],
+            "left_out": len(column.labels) - len(shown),
+            "contacts": table.contacts[np.ix_(shown, shown)].tolist(),
+            "success_rates": [[None if math.isnan(rate) else rate for rate in row] for row in rates.tolist()],
+            "best": [column.labels[value] if value >= 0 else None for value in best[shown]],
+            "weighted_lifts": table.weighted_lifts(best)[shown].tolist(),
+        }
+
+    @cached_property
+    def _senders(self) -> np.ndarray:
+        return self.book.senders
 
     def report(self) -> dict[str, Any]:
         notes = [] if len(self.book) else ["No rule was significant, so every list is in order of acceptance rate."]
@@ -89,14 +151,17 @@ class Rules(Ranker):
         return np.packbits(held.T.toarray(order="C"), axis=1)
 
 
+@stored("matches.sending_rules")
 class SendingRules(Rules):
     criterion = "SA"
 
 
+@stored("matches.receiving_rules")
 class ReceivingRules(Rules):
     criterion = "RA"
 
 
+@stored("matches.success_rate_rules")
 class SuccessRateRules(Rules):
     criterion = "SR"
 

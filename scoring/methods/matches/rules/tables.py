@@ -8,10 +8,12 @@ import numpy as np
 from scoring.methods.arithmetic import ratio
 from scoring.methods.matches.attributes import Attributes
 from scoring.methods.matches.history import History
+from scoring.methods.stored_names import stored
 
 Criterion = Literal["SA", "RA", "SR"]
 
 
+@stored("matches.lookup_table")
 @dataclass(frozen=True)
 class LookupTable:
     """Sender values by recipient values."""

@@ -1,0 +1,1 @@
+"""The Python API, which `import socialrec` offers. It speaks in ids and frames, and needs no database."""

@@ -1,0 +1,253 @@
+"""Each person's candidates by first score, with the signals that speak for each of them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from scoring.methods.items.kernels.neighbours import (
+    BROAD_TASTE,
+    LINKED,
+    MOST_NEIGHBOURS,
+    SECOND_HOP,
+    VOTES,
+    People,
+    Scratch,
+    choose_neighbours,
+)
+from scoring.methods.models.blocks import Rows
+from scoring.methods.models.kernels.selection import best, best_first, key_of, position_of, score_of
+
+SIGNALS = (
+    *VOTES,  # for each kind of vote, the share of its weight that comes from neighbours who have the candidate
+    "first_score",
+    "item_knn",  # that term of the first score
+    "largest_similarity",  # to any one item of the history
+    "similar_items",  # how many items of the history count it among their nearest
+    "similarity_to_leaders",  # summed over the best candidates
+    "friends_who_liked",
+)
+N_VOTES, N_SIGNALS = len(VOTES), len(SIGNALS)
+FIRST_SCORE, ITEM_KNN, LARGEST_SIMILARITY, SIMILAR_ITEMS, TO_LEADERS, FRIENDS_WHO_LIKED = range(N_VOTES, N_SIGNALS)
+DISLIKED, NEUTRAL, LIKED = range(1, 4)
+
+# The terms of the first score, each a share from 0 to 1. The `broad_taste` vote has weight 1. Tuned
+ITEM_KNN_WEIGHT, LINKED_WEIGHT, SECOND_HOP_WEIGHT = 15, 0.3, 0.2
+SIMILARITY_SHRINKAGE = 0.1  # added to the total similarity, of which item kNN takes its shares. Tuned
+# The two votes of the network count half at so many links, and so many times as much for a newcomer. Tuned
+LINKS_FOR_HALF, NEWCOMER_GAIN = 5, 5
+LEADERS = 15  # the best candidates, for `similarity_to_leaders`. Tuned
+LONGEST_HISTORY = 500  # only so many of a neighbour's items get a vote: the most popular. Bound
+FRIENDS_NAMED = 2  # in a reason. Convention
+TINY = 1e-9
+
+
+class Items(NamedTuple):
+    """The head of the catalogue. It is numbered by falling popularity, which keeps the busiest items in the cache."""
+
+    opinions: Rows  # people by the head
+    similar: Rows  # all items by the head
+    popularity: np.ndarray  # that term of the first score
+    trend_factor: np.ndarray  # on the whole first score
+    owner: np.ndarray
+    hidden: np.ndarray
+
+
+class Tally(NamedTuple):
+    """One person's sums per item. `_clear` resets them, at a cost that grows only with the items met."""
+
+    votes: np.ndarray  # items by kinds of vote
+    similarity: np.ndarray
+    met: np.ndarray  # the items that have been touched, in that order
+    is_open: np.ndarray  # met, and not the person's own
+    slot: np.ndarray  # an item's place among the candidates, or -1
+
+
+@njit(nogil=True, cache=True)
+def find_candidates(
+    users: np.ndarray, histories: Rows, people: People, items: Items, length: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """`histories` has a row of weighted items for each of `users`. The results are those of `Candidates`."""
+    n_users, n_people, n_items = len(users), len(people.activity_weight), len(items.popularity)
+    listed = np.full((n_users, length), -1, np.int32)
+    signals = np.zeros((n_users, N_SIGNALS, length), np.float32)
+    totals = np.zeros((n_users, N_VOTES), np.float32)
+    most_similar = np.full((n_users, length), -1, np.int32)
+    friends = np.full((n_users, length, FRIENDS_NAMED), -1, np.int32)
+
+    keys = np.empty(max(n_people, n_items), np.int64)
+    sums, met = np.zeros((3, n_people), np.float32), np.empty((2, n_people + 1), np.uint32)
+    scratch = Scratch(sums[0], sums[1], sums[2], met[0], met[1], keys)
+    neighbours, weights = np.empty(MOST_NEIGHBOURS, np.uint32), np.zeros((MOST_NEIGHBOURS, N_VOTES), np.float32)
+    tally = Tally(
+        np.zeros((n_items, N_VOTES), np.float32),
+        np.zeros(n_items, np.float32),
+        np.empty(n_items + 1, np.uint32),
+        np.zeros(n_items, np.bool_),
+        np.full(n_items, -1, np.int32),
+    )
+
+    for row, user in enumerate(users):
+        history = histories.columns[histories.starts[row] : histories.starts[row + 1]]
+        recency = histories.values[histories.starts[row] : histories.starts[row + 1]]
+        own = items.opinions.columns[items.opinions.starts[user] : items.opinions.starts[user + 1]]
+        weights.fill(0)
+        n_neighbours = choose_neighbours(user, history, recency, people, scratch, neighbours, weights)
+        for at in range(n_neighbours):
+            _add_row(totals, row, weights, at)
+        n_met = _count_votes(neighbours[:n_neighbours], weights, items.opinions, tally)
+        n_met, total_similarity = _add_similarities(history, recency, items.similar, tally, n_met)
+        # The most popular items fill the places that nothing else does.
+        for item in range(min(length + len(own), n_items)):
+            n_met = _meet(np.uint32(item), tally.met, tally.is_open, n_met)
+        for item in own:
+            tally.is_open[item] = False
+
+        links = people.links.starts[user + 1] - people.links.starts[user]
+        # Someone whose items are all in the tail has as little else to go by as a newcomer.
+        social = links / (links + LINKS_FOR_HALF) * (1 if len(own) else NEWCOMER_GAIN)
+        per_similarity = np.float32(ITEM_KNN_WEIGHT / total_similarity)
+        n_scored = _first_scores(user, tally, n_met, totals[row], social, per_similarity, items, keys)
+        chosen = best(keys[:n_scored], length)
+        best_first(chosen, LEADERS)
+
+        for slot, key in enumerate(chosen):
+            item = listed[row, slot] = position_of(key)
+            tally.slot[item] = slot
+            for vote in range(N_VOTES):
+                signals[row, vote, slot] = tally.votes[item, vote] / (totals[row, vote] + np.float32(TINY))
+            signals[row, FIRST_SCORE, slot] = score_of(key)
+            signals[row, ITEM_KNN, slot] = per_similarity * tally.similarity[item]
+        _compare_with_history(history, recency, items.similar, tally.slot, signals[row], most_similar[row])
+        _compare_with_leaders(listed[row, : min(LEADERS, len(chosen))], items.similar, tally.slot, signals[row])
+        circle = people.circle.columns[people.circle.starts[user] : people.circle.starts[user + 1]]
+        _count_likes(circle, items.opinions, tally.slot, signals[row], friends[row])
+        _clear(tally, n_met)
+    return listed, signals, totals, most_similar, friends
+
+
+@njit(nogil=True, cache=True)
+def _count_votes(neighbours: np.ndarray, weights: np.ndarray, opinions: Rows, tally: Tally) -> int:
+    """Each neighbour votes for the items that they have and do not dislike. Returns how many items were met."""
+    votes, met, is_open = tally.votes, tally.met, tally.is_open
+    n_met = 0
+    for at, neighbour in enumerate(neighbours):
+        start = np.int64(opinions.starts[neighbour])
+        end = min(np.int64(opinions.starts[neighbour + 1]), start + LONGEST_HISTORY)
+        for entry in range(start, end):
+            if opinions.values[np.uint32(entry)] != DISLIKED:
+                item = opinions.columns[np.uint32(entry)]
+                n_met = _meet(item, met, is_open, n_met)
+                _add_row(votes, item, weights, at)
+    return n_met
+
+
+@njit(nogil=True, cache=True)
+def _add_similarities(
+    history: np.ndarray, recency: np.ndarray, similar: Rows, tally: Tally, n_met: int
+) -> tuple[int, np.float32]:
+    """Item kNN. Returns how many items have now been met, and the total similarity."""
+    sums, met, is_open = tally.similarity, tally.met, tally.is_open
+    total = np.float32(SIMILARITY_SHRINKAGE)
+    for at, source in enumerate(history):
+        for entry in range(similar.starts[source], similar.starts[source + 1]):
+            item, amount = similar.columns[entry], recency[at] * similar.values[entry]
+            n_met = _meet(item, met, is_open, n_met)
+            sums[item] += amount
+            total += amount
+    return n_met, total
+
+
+@njit(nogil=True, cache=True)
+def _first_scores(
+    user: int,
+    tally: Tally,
+    n_met: int,
+    totals: np.ndarray,
+    social: float,
+    per_similarity: float,
+    items: Items,
+    keys: np.ndarray,
+) -> int:
+    """Fills `keys` for the items that the person may be shown, and returns how many those are."""
+    votes = tally.votes
+    per_taste = np.float32(1 / (totals[BROAD_TASTE] + TINY))
+    per_linked = np.float32(LINKED_WEIGHT * social / (totals[LINKED] + TINY))
+    per_second_hop = np.float32(SECOND_HOP_WEIGHT * social / (totals[SECOND_HOP] + TINY))
+    count = 0
+    for item in tally.met[:n_met]:
+        user_knn = per_taste * votes[item, BROAD_TASTE]
+        network = per_linked * votes[item, LINKED] + per_second_hop * votes[item, SECOND_HOP]
+        item_knn = per_similarity * tally.similarity[item]
+        score = (user_knn + network + item_knn + items.popularity[item]) * items.trend_factor[item]
+        keys[np.uint32(count)] = key_of(score, item)
+        count += tally.is_open[item] & (not items.hidden[item]) & (items.owner[item] != user)
+    return count
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _add_row(target: np.ndarray, row: int, weights: np.ndarray, neighbour: int) -> None:
+    for vote in range(N_VOTES):
+        target[row, vote] += weights[neighbour, vote]
+
+
+@njit(nogil=True, cache=True, inline="always")
+def _meet(item: int, met: np.ndarray, is_open: np.ndarray, n_met: int) -> int:
+    """Lists the item if it is new, with no branch to mispredict."""
+    met[np.uint32(n_met)] = item
+    n_met += not is_open[item]
+    is_open[item] = True
+    return n_met
+
+
+@njit(nogil=True, cache=True)
+def _compare_with_history(
+    history: np.ndarray,
+    recency: np.ndarray,
+    similar: Rows,
+    slots: np.ndarray,
+    signals: np.ndarray,
+    most_similar: np.ndarray,
+) -> None:
+    for at, source in enumerate(history):
+        for entry in range(similar.starts[source], similar.starts[source + 1]):
+            slot = slots[similar.columns[entry]]
+            if slot >= 0:
+                signals[SIMILAR_ITEMS, slot] += recency[at]
+                similarity = recency[at] * similar.values[entry]
+                if similarity > signals[LARGEST_SIMILARITY, slot]:
+                    signals[LARGEST_SIMILARITY, slot] = similarity
+                    most_similar[slot] = source
+
+
+@njit(nogil=True, cache=True)
+def _compare_with_leaders(leaders: np.ndarray, similar: Rows, slots: np.ndarray, signals: np.ndarray) -> None:
+    for source in leaders:
+        for entry in range(similar.starts[source], similar.starts[source + 1]):
+            slot = slots[similar.columns[entry]]
+            if slot >= 0:
+                signals[TO_LEADERS, slot] += similar.values[entry]
+
+
+@njit(nogil=True, cache=True)
+def _count_likes(
+    friends: np.ndarray, opinions: Rows, slots: np.ndarray, signals: np.ndarray, named: np.ndarray
+) -> None:
+    for friend in friends:
+        for entry in range(opinions.starts[friend], opinions.starts[friend + 1]):
+            slot = slots[opinions.columns[entry]]
+            if slot >= 0 and opinions.values[entry] == LIKED:
+                so_far = int(signals[FRIENDS_WHO_LIKED, slot])
+                if so_far < FRIENDS_NAMED:
+                    named[slot, so_far] = friend
+                signals[FRIENDS_WHO_LIKED, slot] += 1
+
+
+@njit(nogil=True, cache=True)
+def _clear(tally: Tally, n_met: int) -> None:
+    for item in tally.met[:n_met]:
+        tally.is_open[item] = False
+        tally.similarity[item] = 0
+        tally.slot[item] = -1
+        for vote in range(N_VOTES):
+            tally.votes[item, vote] = 0

@@ -1,0 +1,84 @@
+"""Fits the steps of a plan, and describes each fit as a run."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from django.conf import settings
+
+from scoring.methods.base import CannotFit, Context, Params
+from scoring.methods.community import Community
+from scoring.methods.fitting import Fitter, params_for
+from scoring.methods.models.text import vectors_named
+from scoring.methods.registry import TASKS
+from scoring.methods.steps import Step, chain, upstream_of
+from scoring.methods.stored_names import FIT_VERSION
+from scoring.models import Run
+from scoring.runs.current import current_run, fitted, has_fit
+from scoring.runs.freshness import OUT_OF_DATE, Inputs, input_hash, settings_name, versions_read
+from scoring.runs.plan import with_upstream
+from scoring.runs.prune import cache_folder
+from scoring.task_settings import all_params
+from socialrec.datasets.models import Dataset
+
+Progress = Callable[[float, str], None]
+
+
+def tables_of(steps: Iterable[Step]) -> set[str]:
+    return {kind for task, _ in steps for kind in TASKS[task].tables}
+
+
+def context_for(dataset: Dataset, seed: int, progress: Progress) -> Context:
+    cache = cache_folder(dataset.pk)
+    cache.mkdir(parents=True, exist_ok=True)
+    return Context(seed=seed, progress=progress, cache=cache, word_vectors=vectors_named(settings.WORD_VECTORS))
+
+
+class RunFitter:
+    """One job's fits of one moment's data, each with its run."""
+
+    def __init__(self, dataset: Dataset, steps: list[Step], seed: int, as_before: bool = False) -> None:
+        """With `as_before`, a step that has a run keeps that run's parameters and seed."""
+        self.dataset, chosen = dataset, all_params(dataset)
+        self._fitter = Fitter(chosen, dataset.counts)
+        self._inputs: dict[Step, Inputs] = {}
+        for task, method in with_upstream(dataset.counts, steps):
+            before = current_run(dataset, task, method) if as_before else None
+            today = Inputs(TASKS[task].settings_for(method, chosen), seed)
+            self._inputs[task, method] = Inputs(before.params, before.seed) if before else today
+        # Each of these is a run of its own, so the fitter must not make one in passing.
+        self.read_later = {upstream for step in steps if (upstream := upstream_of(dataset.counts, step))}
+        self._fitter.upstream = dict.fromkeys(self.read_later)
+
+    def reuse(self, step: Step) -> bool:
+        """Use the step's current run in place of a new fit, if that would have the same input."""
+        run = current_run(self.dataset, *step)
+        if run is None or run.input_hash != input_hash(self.dataset, step, self._inputs) or not has_fit(run):
+            return False
+        self._fitter.upstream[step] = fitted(run).method
+        return True
+
+    def fit(self, step: Step, data: Community, progress: Progress) -> tuple[Any, Run]:
+        """The fitted method, and its run, not yet saved."""
+        task, name = step
+        chosen, seed = self._inputs[step]
+        params = params_for(step, chosen)
+        method = self._fitter.fit(step, data, context_for(self.dataset, seed, progress), params)
+        if step in self.read_later:
+            self._fitter.upstream[step] = method
+        run = Run(dataset=self.dataset, task=task, method=name, params=params.model_dump(mode="json"), seed=seed)
+        run.revision, run.versions = self.dataset.revision, versions_read(self.dataset, [step])
+        run.fit_version, run.report = FIT_VERSION, method.report()
+        if not self._are_todays(step, params):
+            run.versions[settings_name(task)] = OUT_OF_DATE
+        earlier = chain(self.dataset.counts, step)[:-1]
+        if failed := [TASKS[one[0]].title for one in earlier if self._fitter.upstream[one] is None]:
+            run.report["notes"] = [f"{failed[0]} could not be scored, so this run goes without.", *run.notes]
+        else:
+            run.input_hash = input_hash(self.dataset, step, self._inputs)
+        return method, run
+
+    def _are_todays(self, step: Step, params: Params) -> bool:
+        try:
+            return params == self._fitter.params(step)
+        except CannotFit:
+            return False

@@ -1,0 +1,64 @@
+"""Whether a result still stands for the dataset as it is."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from django.conf import settings
+
+from scoring.methods.registry import TASKS
+from scoring.methods.steps import Step, chain
+from socialrec.datasets.models import Dataset
+from socialrec.datasets.revisions import raise_versions
+
+STORED_AS = {"field_labels": "field_votes"}  # methods read the consensus of the votes
+OUT_OF_DATE = -1  # a version that nothing ever has
+
+
+class Inputs(NamedTuple):
+    """What a fit is given besides the data."""
+
+    params: Mapping[str, Any]
+    seed: int
+
+
+def versions_read(dataset: Dataset, steps: Iterable[Step]) -> dict[str, int]:
+    """The present version of each table and each task's settings that these steps, or those before them, read."""
+    needed = tuple(one for step in steps for one in chain(dataset.counts, step))
+    return {name: dataset.versions.get(name, 0) for name in _names_read(needed)}
+
+
+def changed_since(dataset: Dataset, steps: Iterable[Step], versions: Mapping[str, int]) -> list[str]:
+    """Those of the names in `versions_read` whose version was another then."""
+    return [name for name, version in versions_read(dataset, steps).items() if versions.get(name, 0) != version]
+
+
+def note_settings(dataset: Dataset, task: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
+    """Make the task's runs stale, unless the change only spells out a default. The caller holds a transaction."""
+    if before == after:
+        return
+    defaults = TASKS[task].default_settings()
+    if defaults | dict(before) != defaults | dict(after):
+        raise_versions(dataset, [settings_name(task)])
+
+
+def input_hash(dataset: Dataset, step: Step, inputs: Mapping[Step, Inputs]) -> str:
+    """A digest of all that a fit depends on, the fits before it included."""
+    given = [(one, inputs[one]) for one in chain(dataset.counts, step)]
+    described = json.dumps([versions_read(dataset, [step]), settings.WORD_VECTORS, given], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()
+
+
+def settings_name(task: str) -> str:
+    return f"settings of {task}"
+
+
+@lru_cache(maxsize=256)
+def _names_read(steps: tuple[Step, ...]) -> list[str]:
+    names = {"users"}
+    for task, method in steps:
+        names.update(STORED_AS.get(table, table) for table in TASKS[task].tables)
+        names.update(map(settings_name, (task, *TASKS[task].entry(method).borrows)))
+    return sorted(names)

@@ -1,0 +1,58 @@
+"""Reads a dataset into the frames that methods take."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from django.db.models import Count
+
+from labeling.consensus import label_frame
+from scoring.methods.community import COLUMNS, Community, references_in
+from scoring.methods.fit import Keys
+from socialrec.datasets import models
+from socialrec.datasets.bulk import read_frame, snapshot, whole_table
+from socialrec.datasets.tables import tables
+
+
+@dataclass(frozen=True)
+class Loaded:
+    dataset: models.Dataset  # as it was when its rows were read
+    data: Community
+    users: Keys
+    items: Keys
+
+
+def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
+    """The people and the tables named, all as of one moment."""
+    with snapshot():
+        dataset = models.Dataset.objects.get(pk=dataset.pk)
+        people = _read(dataset, "users", "id", "profile").sort_values("id", ignore_index=True)
+        things = _read(dataset, "items", "id").sort_values("id", ignore_index=True) if "items" in kinds else None
+        keys = {
+            "users": Keys(people["pk"].to_numpy()),
+            "items": Keys(np.zeros(0, int) if things is None else things["pk"].to_numpy()),
+        }
+        frames = {"users": people}
+        for kind in tables().keys() & set(kinds) - {"users"}:
+            frames[kind] = _locate(things if kind == "items" else _read(dataset, kind), kind, keys)
+        if "field_labels" in kinds:
+            frames["field_labels"] = label_frame(dataset)
+    profiles = pd.DataFrame(people["profile"].tolist(), index=people.index)
+    data = Community.from_positions(profiles.sort_index(axis="columns"), **frames)
+    return Loaded(dataset, data, keys["users"], keys["items"])
+
+
+def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
+    """A table under the names that methods use: the stored `key` is their `id`."""
+    rows = whole_table(tables()[kind].model, dataset)
+    # Counting a column costs a tenth of reading it, and most datasets leave the optional ones empty.
+    optional = [field.name for field in tables()[kind].model._meta.fields if field.null and field.name in COLUMNS[kind]]
+    filled = rows.aggregate(**{f"{name}_count": Count(name) for name in optional})
+    stored = ["key" if name == "id" else name for name in COLUMNS[kind] if filled.get(f"{name}_count", True)]
+    return read_frame(rows, [*stored, *extra]).rename(columns={"key": "id", "id": "pk"})
+
+
+def _locate(table: pd.DataFrame, kind: str, keys: dict[str, Keys]) -> pd.DataFrame:
+    references = references_in(kind, table)
+    return table.assign(**{name: keys[other].positions(table[name].fillna(0)) for name, other in references.items()})

@@ -1,0 +1,78 @@
+"""Scoring that nobody asks for: on a dataset's schedule, after an upgrade, and after a person is erased."""
+
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from scoring.methods.stored_names import FIT_VERSION
+from scoring.models import Erasure, RankedList, Run
+from scoring.runs.current import current_runs, scoring_jobs, start_refit, start_scoring
+from scoring.runs.plan import CannotScore
+from scoring.runs.prune import delete_cache
+from socialrec.datasets.models import Dataset, Person
+from socialrec.jobs.models import Job
+
+# How long the runs that learned from an erased person may stay, if scoring again fails or is cancelled.
+ERASURE_DEADLINE = timedelta(days=1)
+
+
+def rescore_due() -> None:
+    """Every worker calls this each minute, so a dataset is locked while its turn is checked."""
+    for pk in Dataset.objects.filter(rescore_hours__isnull=False).values_list("pk", flat=True):
+        with transaction.atomic():
+            dataset = Dataset.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
+            if dataset and _is_due(dataset):
+                _start(dataset)
+
+
+def refit_outdated() -> None:
+    outdated = Run.objects.filter(published_at__isnull=False, replaced_at=None).exclude(fit_version=FIT_VERSION)
+    for dataset in Dataset.objects.filter(pk__in=outdated.values("dataset")):
+        start_refit(dataset)
+
+
+def forget_person(dataset: Dataset, person: Person, **_: Any) -> None:
+    """Their lists go at once. What the fitted methods learned from them goes with the runs that this job replaces."""
+    RankedList.objects.filter(run__in=Run.objects.filter(dataset=dataset), person_id=person.pk).delete()
+    delete_cache(dataset)
+    Erasure.objects.create(dataset=dataset, revision=dataset.revision)
+    transaction.on_commit(partial(_fit_again, dataset))
+
+
+def complete_erasures() -> None:
+    """Retire the runs that no job has replaced in time, and the text work of a job that was under way."""
+    for erasure in Erasure.objects.filter(erased_at__lt=timezone.now() - ERASURE_DEADLINE).select_related("dataset"):
+        current_runs(erasure.dataset).filter(revision__lte=erasure.revision).update(replaced_at=timezone.now())
+        delete_cache(erasure.dataset)
+        erasure.delete()
+
+
+def _is_due(dataset: Dataset) -> bool:
+    runs = current_runs(dataset).only("task", "method", "versions")
+    has_changed = any(run.is_stale(dataset) for run in runs) if runs else dataset.revision > 0
+    if dataset.rescore_hours is None or not has_changed:
+        return False
+    jobs = scoring_jobs(dataset)
+    recent = jobs.filter(created_at__gt=timezone.now() - timedelta(hours=dataset.rescore_hours))
+    return not (recent.exists() or jobs.unfinished().exists())
+
+
+def _start(dataset: Dataset, task: str | None = None, method: str | None = None) -> bool:
+    try:
+        start_scoring(dataset, None, task, method)
+    except CannotScore:
+        return False
+    return True
+
+
+def _fit_again(dataset: Dataset) -> None:
+    dataset.refresh_from_db()
+    # A job that is running now has read the person, and will publish what it learned.
+    for job in scoring_jobs(dataset).filter(status=Job.Status.RUNNING):
+        _start(dataset, job.params.get("task"), job.params.get("method"))
+    for task in set(current_runs(dataset).values_list("task", flat=True)):
+        if not _start(dataset, task):
+            current_runs(dataset).filter(task=task).update(replaced_at=timezone.now())
