@@ -10,6 +10,11 @@ import pandas as pd
 from socialrec.datasets.tables import INTERACTION_PREFIX, TEXT_TYPES, Column, tables
 
 FIELD_LABELS = [Column("document"), Column("field"), Column("region"), Column("votes", "integer", default=1)]
+EVENTS = [
+    Column("user", "users"),  # -1 for a signed-out visitor
+    Column("item", "items"),
+    *(tables()["events"].by_name[name] for name in ("type", "session", "time", "count")),
+]
 # The tables as they are imported, less people's and items' names, and with the votes' consensus in place of the votes.
 # An absent value is "" for text, NaN for a number, NaT for a time (which is UTC, with no zone), or the default.
 COLUMNS: dict[str, dict[str, Column]] = {
@@ -18,6 +23,7 @@ COLUMNS: dict[str, dict[str, Column]] = {
         for kind, table in tables().items()
         if kind != "field_votes"
     },
+    "events": {column.name: column for column in EVENTS},
     "field_labels": {column.name: column for column in FIELD_LABELS},
 }
 TIMED = [kind for kind, columns in COLUMNS.items() if "time" in columns]
@@ -39,6 +45,7 @@ class Community:
     posts: pd.DataFrame
     interactions: pd.DataFrame
     ratings: pd.DataFrame
+    events: pd.DataFrame
     contacts: pd.DataFrame
     blocks: pd.DataFrame
     fields: pd.DataFrame
@@ -142,7 +149,8 @@ def references_in(kind: str, table: pd.DataFrame) -> dict[str, str]:
 def _check_columns(kind: str, table: pd.DataFrame) -> None:
     if kind not in COLUMNS:
         raise ValueError(f"There is no table {kind}. The tables are {', '.join(COLUMNS)}.")
-    unknown = [name for name in table if name not in COLUMNS[kind] and name != "name"]
+    imported = tables()[kind].by_name if kind in tables() else {}
+    unknown = [name for name in table if name not in COLUMNS[kind] and name not in imported]
     if unknown and kind != "users":
         advice = "socialrec.load reads other headers, as an import does"
         raise ValueError(f"{kind} has no column {unknown[0]}. Its columns are {', '.join(COLUMNS[kind])}; {advice}.")

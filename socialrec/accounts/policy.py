@@ -46,6 +46,11 @@ class Policy:
         return self._is_manager
 
     @property
+    def sees_events(self) -> bool:
+        """What one person or visitor did, and how often."""
+        return self._is_manager
+
+    @property
     def sees_messages(self) -> bool:
         """The text of interactions, which may have been written to one person alone."""
         return self._is_manager

@@ -149,6 +149,9 @@ def index(*columns: str) -> models.Index:
 
 HAS_TEXT = models.Q(text__gt="")
 WRITTEN_INDEX = models.Index(fields=["dataset", "revision"], condition=HAS_TEXT, name="datasets_interaction_written")
+SESSION_INDEX = models.Index(
+    fields=["dataset", "session"], condition=models.Q(session__gt=""), name="datasets_event_session"
+)
 
 
 class Row(models.Model):
@@ -288,6 +291,25 @@ class Rating(Row):
     class Meta:
         constraints = [unique_key("ratings")]
         indexes = [index("item")]
+
+
+class Event(Row):
+    id = models.BigAutoField(primary_key=True)
+    key = column("events", "id", verbose_name="id")
+    user = column("events", "user")
+    item = column("events", "item")
+    type = column("events", "type")
+    session = column("events", "session")
+    time = column("events", "time")
+    count = column("events", "count")
+    request = column("events", "request")
+
+    class Meta:
+        constraints = [unique_key("events")]
+        indexes = [index("user"), SESSION_INDEX]
+
+    def __str__(self) -> str:
+        return self.key
 
 
 class Contact(Row):

@@ -242,6 +242,24 @@ TABLES = (
         "reviews purchases plays user_artists",
     ),
     Table(
+        "events",
+        f"{OURS}Event",
+        # People and items stand as their ids, so that an event can be stored while an import holds those tables.
+        (
+            Column("user", aliases=PERSON),
+            Column("item", required=True, aliases=ITEM),
+            Column("type", required=True, aliases="event event_type feedback_type action kind"),
+            Column("session", aliases="session_id visit visit_id"),
+            TIME,
+            Column("count", "integer", default=1, minimum=0),
+            Column("request", aliases="request_id"),
+            Column("id", blank=False, aliases="event_id"),
+        ),
+        ["id"],
+        "What people and signed-out visitors did with items: views, plays, purchases, dismissals and the like.",
+        is_private=True,
+    ),
+    Table(
         "contacts",
         f"{OURS}Contact",
         (

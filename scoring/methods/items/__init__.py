@@ -6,13 +6,13 @@ from scoring.methods.catalogue import MethodEntry, Task
 
 
 def _needs(counts: Mapping[str, int]) -> str:
-    return "" if counts.get("ratings") else "Import ratings, plays or purchases."
+    return "" if counts.get("ratings") or counts.get("events") else "Import ratings, or events such as plays."
 
 
 TASK = Task(
     name="items",
     title="Items",
-    tables=("items", "ratings", "friendships", "follows", "interactions"),
+    tables=("items", "ratings", "events", "friendships", "follows", "interactions"),
     needs=_needs,
     built_in=(
         MethodEntry(

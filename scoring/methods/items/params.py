@@ -5,9 +5,16 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from scoring.methods.base import Params
+from socialrec.datasets.event_types import Meaning
 
 # Far beyond any scale, and small enough for single precision.
 LARGEST = 1e12
+HEAVIEST_EVENT = 100
+
+
+class EventTypeParams(Params):
+    meaning: Meaning
+    weight: float = Field(1, ge=0, le=HEAVIEST_EVENT)
 
 
 class RatingParams(Params):
@@ -17,6 +24,7 @@ class RatingParams(Params):
     lowest_rating: float | None = Field(None, ge=-LARGEST, le=LARGEST, title="Lowest rating")
     highest_rating: float | None = Field(None, ge=-LARGEST, le=LARGEST, title="Highest rating")
     no_rating: float | None = Field(None, ge=-LARGEST, le=LARGEST, title="Value that means “no rating”")
+    event_types: dict[str, EventTypeParams] = {}  # over the usual ones
 
     @model_validator(mode="after")
     def _is_a_scale(self) -> Self:

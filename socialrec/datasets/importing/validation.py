@@ -114,7 +114,7 @@ def with_keys(table: Table, rows: pd.DataFrame, file_number: int = 0) -> pd.Data
     if table.kind == "friendships":
         user, friend = rows["user"], rows["friend"]
         return rows.assign(user=user.where(user < friend, friend), friend=friend.where(user < friend, user))
-    if table.kind == "interactions":
+    if table.kind in ("interactions", "events"):
         keys = rows.get("key", pd.Series("", rows.index, "str"))
         unnamed = keys == ""
         content = [column for column in table.columns if column.name != "id"]
