@@ -12,11 +12,13 @@ from scoring.runs.freshness import versions_read
 from scoring.runs.load import load
 from scoring.runs.plan import CannotScore, Step, chain
 from scoring.task_settings import all_params, check_steps
+from socialrec.datasets.events import adopt_ids
 from socialrec.jobs.attempt import Attempt, JobError
 
 
 def run(attempt: Attempt) -> dict[str, Any]:
     dataset, seed = attempt.dataset, attempt.params.get("seed", 0)
+    adopt_ids(dataset, partial(attempt.progress, 0, "Waiting for an import to finish"))
     settings = all_params(dataset)
     try:
         tasks = tasks_to_evaluate(dataset, attempt.params.get("task"))

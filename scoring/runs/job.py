@@ -20,6 +20,7 @@ from scoring.runs.load import Loaded, load
 from scoring.runs.plan import CannotScore, by_urgency, named_by_path, plan, with_upstream
 from scoring.runs.prune import discard, prune
 from scoring.task_settings import counts_of, default_method
+from socialrec.datasets.events import adopt_ids
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.snapshots import snapshot
 from socialrec.jobs.attempt import Attempt, JobError, JobLost
@@ -33,6 +34,7 @@ KEEPS_DYING = "The job was broken off each time that it came to this method, per
 
 def score(attempt: Attempt) -> dict[str, Any]:
     attempt.progress(0, "Reading the data")
+    adopt_ids(attempt.dataset, partial(attempt.progress, 0, "Waiting for an import to finish"))
     with snapshot():
         dataset = Dataset.objects.get(pk=attempt.dataset.pk)
         refit = attempt.params.get("refit", False)

@@ -12,7 +12,7 @@ from socialrec.datasets.documents import IDS_PER_QUERY, written_interactions
 from socialrec.datasets.forgetting import Traces, forget_in_imports
 from socialrec.datasets.locks import write_lock
 from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row, note_write, references_to
-from socialrec.datasets.revisions import set_state, sweep
+from socialrec.datasets.revisions import EMPTIED, set_state, sweep
 from socialrec.datasets.tables import INTERACTION_PREFIX, tables
 from socialrec.datasets.uploads import delete_uploads
 from socialrec.datasets.writing import changing
@@ -21,7 +21,6 @@ from socialrec.datasets.writing import changing
 # the documents that go with them. Rows with a foreign key to the person are removed without a receiver.
 person_erased = Signal()
 
-EMPTIED = -1  # a revision below that of any row
 TELLING_CHARACTERS = 30  # a shorter text, such as "Happy birthday!", may be anyone's own
 
 

@@ -16,6 +16,9 @@ from socialrec.datasets.tables import tables
 # Sent inside the transaction that publishes a change, with `dataset` and the `kinds` of table that were written.
 dataset_changed = Signal()
 
+EMPTIED = -1  # a revision below that of any row
+# Among a dataset's versions: how many staged events have been replaced by posted ones, which were counted then.
+OVERTAKEN = "overtaken events"
 DELETED_ROWS = 100_000
 # A writer that waits for SQLite tries again every 100 ms, so a shorter gap between transactions might be missed.
 GAP_SECONDS = 0.12

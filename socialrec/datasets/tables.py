@@ -9,6 +9,7 @@ ID_LENGTH = 255
 INTERACTION_PREFIX = "i:"  # before an interaction's id, in the id of its document
 REGIONS = ["positive", "boundary", "negative"]
 LOWEST_SCORE, HIGHEST_SCORE = 1, 10
+NEEDS_ACTOR = "An event needs a user or a session."
 
 # "users" and "items" hold ids of that table. A "name" is short text, and "text" is of any length.
 Type = Literal["users", "items", "name", "text", "choice", "flag", "integer", "number", "time"]
@@ -75,9 +76,14 @@ class Table:
         return {column.name: column.type for column in self.columns if column.is_reference}
 
     @cached_property
+    def mentions(self) -> dict[str, str]:
+        """As `references`, for the columns that hold such an id as text."""
+        return {"user": "users", "item": "items"} if self.kind == "events" else {}
+
+    @cached_property
     def ids(self) -> list[str]:
         """The columns that hold ids."""
-        return [name for name in self.by_name if name in [*self.key, *self.references, "post"]]
+        return [name for name in self.by_name if name in [*self.key, *self.references, *self.mentions, "post", "session"]]
 
     @property
     def has_profile(self) -> bool:

@@ -4,10 +4,11 @@ from typing import Any
 
 from socialrec.datasets.choices import Choices
 from socialrec.datasets.deleting import DELETE_TASK
-from socialrec.datasets.erasing import EMPTIED, delete_dataset
+from socialrec.datasets.erasing import delete_dataset
 from socialrec.datasets.importing.report import SHOWN, ImportRefused, Report
 from socialrec.datasets.imports import IMPORT_TASK
 from socialrec.datasets.locks import write_lock
+from socialrec.datasets.revisions import EMPTIED
 from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.attempt import Attempt, JobError
 from socialrec.jobs.running import job_task

@@ -17,8 +17,11 @@ from socialrec.api.errors import TooLarge
 from socialrec.api.paging import PageQuery
 from socialrec.datasets import limits, rows
 from socialrec.datasets.api.table_schemas import one_or_many, page_schema, row_schema
+from socialrec.datasets.appending import append
 from socialrec.datasets.documents import field_names
+from socialrec.datasets.events import unknown_type_notes
 from socialrec.datasets.importing.report import ImportRefused, TableReport
+from socialrec.datasets.posted_events import read_events
 from socialrec.datasets.retired_votes import retirement_warnings
 from socialrec.datasets.tables import Table
 
@@ -64,14 +67,11 @@ class TableApi(DatasetApi):
 
     def post(self, request: Request, **kwargs: Any) -> Response:
         records, is_list = _records(request.data), isinstance(request.data, list)
-        self._check_columns(records)
         try:
-            report = rows.write_records(self.dataset, self.table, records)
+            return Response(self._write(records))
         except ImportRefused as refusal:
             errors = {f"{fault.line}." * is_list + fault.column: [fault.cause] for fault in refusal.faults}
             raise ValidationError(errors) from refusal
-        written = report.tables.get(self.table.kind, TableReport())
-        return Response(WrittenSerializer(vars(written) | {"notes": report.notes}).data)
 
     def delete(self, request: Request, **kwargs: Any) -> Response:
         given = request.data if request.data or isinstance(request.data, list) else request.query_params.dict()
@@ -81,16 +81,26 @@ class TableApi(DatasetApi):
         notes = retirement_warnings(self.dataset, earlier_fields) if earlier_fields else []
         return Response({"deleted": deleted} | ({"notes": notes} if notes else {}))
 
+    def _write(self, records: list[dict[str, Any]]) -> dict[str, Any]:
+        self._check_columns(records)
+        report = rows.write_records(self.dataset, self.table, records)
+        written = report.tables.get(self.table.kind, TableReport())
+        return WrittenSerializer(vars(written) | {"notes": report.notes}).data
+
     def _visible(self, records: list[dict[str, Any]]) -> list[dict[str, Any]]:
         if self.table.has_profile and self.policy.sees_profiles:
             return records
         columns = self.policy.columns(self.table)
         return [{name: record[name] for name in columns} for record in records]
 
-    def _check_columns(self, records: list[dict[str, Any]]) -> None:
+    def _attribute_names(self, records: list[dict[str, Any]]) -> set[str]:
         names = {name for record in records for name in record} - set(self.table.fields)
         if names and not self.table.has_profile:
             raise ValidationError({min(names): [f"There is no such column. There are {', '.join(self.table.fields)}."]})
+        return names
+
+    def _check_columns(self, records: list[dict[str, Any]]) -> None:
+        names = self._attribute_names(records)
         if len(names) > limits.COLUMNS:
             raise TooLarge(f"There are more than the limit of {limits.COLUMNS:,} columns.")
         for name in names:
@@ -116,6 +126,15 @@ class TableApi(DatasetApi):
             raise ValidationError({"cursor": ["Take it from `next`."]}) from error
 
 
+class EventLogApi(TableApi):
+    def _write(self, records: list[dict[str, Any]]) -> dict[str, Any]:
+        self._attribute_names(records)  # refuses any
+        events = read_events(records)
+        notes = unknown_type_notes(self.dataset, {event.type for event in events})
+        added = append(self.dataset, events)
+        return {"added": added, "updated": 0, "unchanged": len(events) - added, "notes": notes}
+
+
 def table_view(table: Table) -> Any:
     title = table.kind.title().replace("_", "")
     query = type(f"{title}Query", (PageQuery,), {"cursor": serializers.CharField(required=False), **_filters(table)})
@@ -123,6 +142,8 @@ def table_view(table: Table) -> Any:
     role = Role.MANAGER if table.is_private or table.is_label else Role.READER
     members = {"table": table, "read_role": role, "query_serializer": query, "key_serializer": key}
     erases = " Deleting a person erases them, with their rows, text and labels." * table.has_profile
+    is_log = table.kind == "events"
+    again = "An id that is stored already is passed over." if is_log else "A column left out keeps its stored value."
     described = extend_schema_view(
         get=extend_schema(
             operation_id=f"{table.kind}_list",
@@ -132,8 +153,8 @@ def table_view(table: Table) -> Any:
             responses={200: page_schema(table)},
         ),
         post=extend_schema(
-            summary=f"Add or update {table.kind}",
-            description="One row or a list: all are written, or none. A column left out keeps its stored value.",
+            summary="Add events" if is_log else f"Add or update {table.kind}",
+            description=f"One row or a list: all are written, or none. {again}",
             request={"application/json": one_or_many(row_schema(table, table.required))},
             responses={200: WrittenSerializer},
         ),
@@ -144,7 +165,7 @@ def table_view(table: Table) -> Any:
             responses={200: DeletedSerializer},
         ),
     )
-    view: Any = type(f"{title}Api", (TableApi,), members)
+    view: Any = type(f"{title}Api", (EventLogApi if is_log else TableApi,), members)
     return described(view).as_view()
 
 

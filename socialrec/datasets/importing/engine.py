@@ -105,6 +105,9 @@ class Import:
             for name, model in table.referenced_models.items()
             if name in rows
         }
+        for name, kind in table.mentions.items():
+            if name in rows:
+                registries[tables()[kind].model].resolve(rows[name], self.report.table(kind))
         self._tell_progress(table)
         return rows.assign(**keys)
 

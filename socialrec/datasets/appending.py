@@ -1,0 +1,143 @@
+"""Appending posted events to the log: without the dataset's lock, durably, and with one commit for a group of requests.
+
+It is all SQL, because the ORM would take longer to build each query than the database takes to answer it.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any
+
+import orjson
+from django.db import connection, transaction
+
+from socialrec.datasets.locks import DatasetBusy
+from socialrec.datasets.models import Dataset, Event
+from socialrec.datasets.posted_events import PostedEvent
+from socialrec.datasets.revisions import EMPTIED, OVERTAKEN
+from socialrec.serving.bulkheads import waiting
+
+INSERT = 'INSERT INTO datasets_event (dataset_id, revision, "user", item, type, session, time, count, request, key)'
+SQLITE_ROWS = 250  # in one statement
+
+
+@dataclass
+class _Request:
+    events: Sequence[PostedEvent]
+    added: Future[int] = field(default_factory=Future)
+
+
+@dataclass
+class _Queue:
+    """One dataset's requests in this process. Whoever gets the lock commits for all who have come by then."""
+
+    committing: threading.Lock = field(default_factory=threading.Lock)
+    requests: list[_Request] = field(default_factory=list)
+
+
+_queues: dict[int, _Queue] = {}
+
+
+def append(dataset: Dataset, events: Sequence[PostedEvent]) -> int:
+    """Store all the events or none, and return how many were new. On return they are on disk."""
+    if not events:
+        return 0
+    queue, request = _queues.setdefault(dataset.pk, _Queue()), _Request(events)
+    with ExitStack() as held:
+        with waiting():
+            queue.requests.append(request)
+            held.enter_context(queue.committing)
+            if request.added.done():
+                held.close()
+        if not request.added.done():
+            with waiting(keep_connection=True):
+                _commit_group(dataset.pk, [queue.requests.pop(0) for _ in range(len(queue.requests))])
+                held.close()
+    return request.added.result()
+
+
+def _commit_group(dataset: int, group: list[_Request]) -> None:
+    try:
+        # Of two events with one id, the first counts.
+        first = {event.key: event for request in reversed(group) for event in reversed(request.events)}
+        with _synced(), transaction.atomic():
+            new = _store(dataset, first)
+    except BaseException as error:
+        for request in group:
+            request.added.set_exception(error)
+        return
+    for request in group:
+        own = new.intersection(event.key for event in request.events)
+        new -= own
+        request.added.set_result(len(own))
+
+
+@contextmanager
+def _synced() -> Iterator[None]:
+    """At its usual NORMAL, SQLite may lose the last commits to a power cut. PostgreSQL syncs each one by default."""
+    if connection.vendor != "sqlite" or connection.in_atomic_block:
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute("PRAGMA synchronous = FULL")
+        try:
+            yield
+        finally:
+            cursor.execute("PRAGMA synchronous = NORMAL")
+
+
+def _store(dataset: int, events: dict[str, PostedEvent]) -> set[str]:
+    """Returns the ids that were new. An import too locks ids in order and the dataset's row last, so none deadlocks."""
+    new = _insert(dataset, [events[key] for key in sorted(events)])
+    locking = " FOR NO KEY UPDATE" * (connection.vendor == "postgresql")
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT revision, counts, versions FROM datasets_dataset WHERE id = %s{locking}", [dataset])
+        revision, *tallies = cursor.fetchone() or [EMPTIED]
+        if revision == EMPTIED:
+            raise DatasetBusy("The dataset is being deleted.")
+        counts, versions = map(orjson.loads, tallies)
+        if taken := sorted(events.keys() - new):
+            # A row that an import has only staged goes if that import fails, so the posted event takes its place.
+            versions[OVERTAKEN] = versions.get(OVERTAKEN, 0) + _delete_staged(dataset, revision, taken)
+            new |= _insert(dataset, [events[key] for key in taken])
+        if new:
+            counts["events"] = counts.get("events", 0) + len(new)
+            versions["events"] = versions.get("events", 0) + 1
+            now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
+            cursor.execute(
+                "UPDATE datasets_dataset SET counts = %s, versions = %s, changed_at = %s WHERE id = %s",
+                [orjson.dumps(counts).decode(), orjson.dumps(versions).decode(), now, dataset],
+            )
+    return new
+
+
+def _slices(rows: list[Any]) -> Iterator[list[Any]]:
+    return (rows[start : start + SQLITE_ROWS] for start in range(0, len(rows), SQLITE_ROWS))
+
+
+def _delete_staged(dataset: int, revision: int, keys: list[str]) -> int:
+    staged = Event.objects.filter(dataset=dataset, revision__gt=revision)
+    return sum(staged.filter(key__in=part)._raw_delete("default") for part in _slices(keys))
+
+
+def _insert(dataset: int, events: list[PostedEvent]) -> set[str]:
+    """On the driver's own cursor, as in `bulk`. A time is spelled as Django does, since SQLite compares it as text."""
+    rows = [(*event[:4], str(event.time), *event[5:]) for event in events]
+    statements: list[tuple[str, list[Any]]] = []
+    if connection.vendor == "postgresql":
+        cells = "e->>0, e->>1, e->>2, e->>3, (e->>4)::timestamp AT TIME ZONE 'UTC', (e->>5)::integer, e->>6, e->>7"
+        source = f"SELECT {dataset:d}, 0, {cells} FROM jsonb_array_elements(%s::jsonb) AS given (e)"
+        statements.append((source, [orjson.dumps(rows).decode()]))
+    else:
+        for part in _slices(rows):
+            marks = ",".join([f"({dataset:d},0,?,?,?,?,?,?,?,?)"] * len(part))
+            statements.append((f"VALUES {marks}", [cell for row in part for cell in row]))
+    new = set()
+    with connection.wrap_database_errors:
+        for source, params in statements:
+            found = connection.connection.execute(f"{INSERT} {source} ON CONFLICT DO NOTHING RETURNING key", params)
+            new.update(key for (key,) in found.fetchall())
+    return new
