@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from recommendations.cursors import Cursor
 from recommendations.lists import LISTS, ListReader, Page, listing_class
 from recommendations.record import Record
-from recommendations.records import find_people, stranger
+from recommendations.records import find_people, named_by_events, stranger
 from recommendations.serializers import MOST_ROWS, ListSerializers
 from scoring.api import run_or_404
 from scoring.models import Run
@@ -21,9 +21,11 @@ from socialrec.accounts.access import DatasetApi, Role
 from socialrec.api.errors import Conflict
 from socialrec.datasets.models import Dataset
 
+SHAPES = {task: ListSerializers(task) for task in LISTS}
+
 
 def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
-    name, shapes = LISTS[task][0], ListSerializers(task)
+    name, shapes = LISTS[task][0], SHAPES[task]
     # Validation keeps no state, and making a serializer for each request would cost as much as the reading.
     query, batch_request = shapes.query(), shapes.batch_request()
 
@@ -32,7 +34,7 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
         def get(self, request: Request, dataset: str, person: str) -> Response:
             asked = query.run_validation({key: value for key, value in request.query_params.items() if value})
             reader = _reader(self, task, asked)
-            found = _people(self.dataset, [person], asked).get(person)
+            found = _people(reader, [person], asked).get(person)
             if found is None:
                 raise exceptions.NotFound(f"{self.dataset.name} has no person with this id.")
             page = reader.page(found, asked["limit"], asked["offset"])
@@ -46,7 +48,8 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
             asked = batch_request.run_validation(request.data)
             if len(asked["users"]) * asked["limit"] > MOST_ROWS:
                 raise exceptions.ValidationError({"limit": f"People times limit may be {MOST_ROWS:,} at most."})
-            reader, found = _reader(self, task, asked), _people(self.dataset, asked["users"], asked)
+            reader = _reader(self, task, asked)
+            found = _people(reader, asked["users"], asked)
             pages = dict(zip(found, reader.pages(list(found.values()), asked["limit"]), strict=True))
             return Response(
                 {
@@ -69,15 +72,22 @@ def asked_run(dataset: Dataset, task: str, asked: dict[str, Any]) -> Run:
     raise Conflict("That run has been replaced. Start again from the first page.")
 
 
+def filters_in(task: str, asked: dict[str, Any]) -> dict[str, Any]:
+    listing = listing_class(task)
+    return {name: asked[name] for name in (*listing.filter_names, *listing.flag_names) if name in asked}
+
+
 def _reader(view: DatasetApi, task: str, asked: dict[str, Any]) -> ListReader:
     run = asked_run(view.dataset, task, asked)
-    filters = {name: asked[name] for name in listing_class(task).filter_names if name in asked}
-    return ListReader(view.dataset, run, filters, role=view.role, after=asked.get("cursor"))
+    return ListReader(view.dataset, run, filters_in(task, asked), role=view.role, after=asked.get("cursor"))
 
 
-def _people(dataset: Dataset, ids: list[str], asked: dict[str, Any]) -> dict[str, Record]:
-    strangers = {one: stranger(one) for one in ids} if asked.get("allow_unknown") else {}
-    return strangers | find_people(dataset, ids)
+def _people(reader: ListReader, ids: list[str], asked: dict[str, Any]) -> dict[str, Record]:
+    dataset, found = reader.dataset, find_people(reader.dataset, ids)
+    unknown = [one for one in ids if one not in found]
+    if unknown and not asked.get("allow_unknown"):
+        unknown = list(named_by_events(dataset, unknown)) if reader.run.task == "items" else []
+    return {one: stranger(one, number) for number, one in enumerate(unknown)} | found
 
 
 def page_answer(request: Request, run: Run, page: Page) -> dict[str, Any]:

@@ -16,11 +16,13 @@ class Listing(ABC):
     """One reading of a run, for one person or many.
 
     The reader itself drops repeats, erased and inactive people, hidden items, the person themselves and anyone
-    blocked either way. A stranger has primary key 0.
+    blocked either way. A stranger has a primary key of 0 or less.
     """
 
     # Query parameters that narrow the list, each with its description.
     filter_names: ClassVar[dict[str, str]] = {}
+    # The same for those that are true or false.
+    flag_names: ClassVar[dict[str, str]] = {}
     # Columns that `details` adds to a row, each with its DRF field, for the API's schema.
     detail_fields: ClassVar[dict[str, Any]] = {}
     # The evidence that `reasons` turns into names: tuples of primary keys, from evidence of shape (entries, k).
@@ -29,7 +31,7 @@ class Listing(ABC):
     # Whether an unknown id can be served, on request.
     serves_strangers: ClassVar[bool] = False
 
-    def __init__(self, policy: Policy, run: Run, filters: Mapping[str, str], as_of: Dataset) -> None:
+    def __init__(self, policy: Policy, run: Run, filters: Mapping[str, Any], as_of: Dataset) -> None:
         """Filters and reasons follow `dataset`. The order follows `as_of`, which is the dataset at the first page."""
         self.policy, self.run, self.filters = policy, run, filters
         self.dataset, self.as_of = policy.dataset, as_of

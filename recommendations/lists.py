@@ -56,7 +56,7 @@ class ListReader:
         self,
         dataset: Dataset,
         run: Run,
-        filters: Mapping[str, str] | None = None,
+        filters: Mapping[str, Any] | None = None,
         listing: type[Listing] | None = None,
         role: Role = Role.READER,
         after: Cursor | None = None,

@@ -1,6 +1,7 @@
 """People and items as they are now, read in bulk for filters and reasons."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from recommendations.record import Record
 from scoring.sql import among, select
@@ -35,9 +36,7 @@ class Records(dict[int, Record | None]):
 
 def find_people(dataset: Dataset, ids: list[str]) -> dict[str, Record]:
     """Those of the people that exist, by id."""
-    ids = [one for one in ids if "\0" not in one]  # PostgreSQL refuses even to compare with a NUL
-    marks = ",".join(["%s"] * len(ids)) or "NULL"
-    rows = select(f"{_PEOPLE} WHERE {_PUBLISHED} AND key IN ({marks})", dataset.pk, dataset.revision, *ids)
+    rows = _with_ids(f"{_PEOPLE} WHERE {_PUBLISHED} AND key", dataset, ids)
     return {row[1]: Record._make(row) for row in rows}
 
 
@@ -50,9 +49,9 @@ def all_people(dataset: Dataset) -> list[Record]:
     return sorted(map(Record._make, rows), key=lambda person: person.id)
 
 
-def stranger(person_id: str) -> Record:
-    """Someone whom the dataset does not know. No row has their primary key."""
-    return Record(0, person_id, person_id, True)
+def stranger(person_id: str, number: int = 0) -> Record:
+    """Someone whom the dataset does not know. No row has their primary key. `number` tells several apart."""
+    return Record(-number, person_id, person_id, True)
 
 
 def friends(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
@@ -99,3 +98,19 @@ def pairs(
 def blocked(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
     """For each person, those whom they block or who block them."""
     return pairs(dataset, people, ("datasets_block", "user_id", "other_id"), ("datasets_block", "other_id", "user_id"))
+
+
+def find_items(dataset: Dataset, ids: list[str]) -> dict[str, int]:
+    """The primary keys of those that exist, by id."""
+    return dict(_with_ids(f"SELECT key, id FROM datasets_item WHERE {_PUBLISHED} AND key", dataset, ids))
+
+
+def named_by_events(dataset: Dataset, ids: list[str]) -> set[str]:
+    """Those of the ids that events name. They become people at the next run."""
+    sql = f"SELECT DISTINCT event.user FROM datasets_event event WHERE {_PUBLISHED} AND event.user"
+    return {row[0] for row in _with_ids(sql, dataset, [one for one in ids if one])}
+
+
+def _with_ids(sql: str, dataset: Dataset, ids: list[str]) -> list[Any]:
+    ids = [one for one in ids if "\0" not in one]  # PostgreSQL refuses even to compare with a NUL
+    return select(f"{sql} IN ({','.join(['%s'] * len(ids)) or 'NULL'})", dataset.pk, dataset.revision, *ids)

@@ -47,24 +47,28 @@ class RowSerializer(serializers.Serializer):
     reasons = ReasonSerializer(many=True)
 
 
+def narrowing(task: str) -> dict[str, Any]:
+    """The fields that choose the method, and that the task's listing declares."""
+    listing = listing_class(task)
+    return {
+        "method": MethodField(task),
+        **{name: serializers.CharField(required=False, help_text=text) for name, text in listing.filter_names.items()},
+        **{name: serializers.BooleanField(required=False, help_text=text) for name, text in listing.flag_names.items()},
+    }
+
+
 class ListSerializers:
     """The serializers of one task's endpoints, made from what its listing declares."""
 
     def __init__(self, task: str) -> None:
         listing, self._prefix = listing_class(task), LISTS[task][0].title()
-        asked: dict[str, Any] = {
-            "method": MethodField(task),
-            **{
-                name: serializers.CharField(required=False, help_text=text)
-                for name, text in listing.filter_names.items()
-            },
-        }
+        asked = narrowing(task)
         if listing.serves_strangers:
             asked["allow_unknown"] = serializers.BooleanField(default=False, help_text="Serve an unknown id too.")
         self.query = self._made("Query", PagingSerializer, **asked)
         users = serializers.ListField(child=id_field(), min_length=1, max_length=MOST_PEOPLE)
         self.batch_request = self._made("BatchRequest", LimitSerializer, **asked, users=users)
-        row = self._made("Row", RowSerializer, **listing.detail_fields)
+        self.row = row = self._made("Row", RowSerializer, **listing.detail_fields)
         next_page = serializers.CharField(allow_null=True)
         why_empty = serializers.CharField(required=False, help_text="Where the list is empty and the cause is known.")
         run = RunSummarySerializer()

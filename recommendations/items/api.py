@@ -1,13 +1,19 @@
+from dataclasses import replace
+
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import exceptions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from recommendations.api import SHAPES, filters_in, page_answer
 from recommendations.items.neighbours import Neighbourhood
-from recommendations.records import find_person
+from recommendations.items.visits import visit_page
+from recommendations.records import find_items, find_person
+from recommendations.serializers import LimitSerializer, narrowing
 from scoring.api import run_or_404
-from scoring.serializers import RunSummarySerializer, summarise
-from socialrec.accounts.access import DatasetApi
+from scoring.serializers import RunSummarySerializer, id_field, summarise
+from socialrec.accounts.access import DatasetApi, Role
+from socialrec.datasets.tables import ID_LENGTH
 
 
 class NeighbourSerializer(serializers.Serializer):
@@ -55,3 +61,48 @@ class Neighbours(DatasetApi):
                 "run": summarise(run, self.dataset),
             }
         )
+
+
+MOST_GIVEN = 1000  # items in a history. Bound
+RecommendRequestSerializer = type(
+    "RecommendRequestSerializer",
+    (LimitSerializer,),
+    {
+        "items": serializers.ListField(
+            child=id_field(), max_length=MOST_GIVEN, required=False, help_text="Ids, oldest first."
+        ),
+        "session": serializers.CharField(max_length=ID_LENGTH, required=False),
+        **narrowing("items"),
+    },
+)
+
+
+class RecommendSerializer(serializers.Serializer):
+    results = SHAPES["items"].row(many=True)
+    next = serializers.CharField(allow_null=True, help_text="Always null: ask for a longer list.")
+    why_empty = serializers.CharField(required=False)
+    unknown = serializers.ListField(child=serializers.CharField(), help_text="Ids that no item has.")
+    run = RunSummarySerializer()
+
+
+class Recommend(DatasetApi):
+    write_role = Role.READER
+    # Validation keeps no state.
+    _asked = RecommendRequestSerializer()
+
+    @extend_schema(
+        summary="Items for a given history, or for a signed-out visitor",
+        description="It stores nothing. With both, the items follow the session's events.",
+        request=RecommendRequestSerializer,
+        responses=RecommendSerializer,
+    )
+    def post(self, request: Request, dataset: str) -> Response:
+        asked = self._asked.run_validation(request.data)
+        if not asked.keys() & {"items", "session"}:
+            raise exceptions.ValidationError("Give items, which may be an empty list, or a session.")
+        run, items = run_or_404(self.dataset, "items", asked.get("method")), asked.get("items", [])
+        history = {"items": items, "session": asked.get("session", "")}
+        page = visit_page(self.policy, run, **history, limit=asked["limit"], filters=filters_in("items", asked))
+        known = find_items(self.dataset, items)
+        rest = {"unknown": [one for one in items if one not in known], "run": summarise(run, self.dataset)}
+        return Response(page_answer(request, run, replace(page, has_more=False)) | rest)

@@ -1,6 +1,6 @@
 """The fallback of an items run, fed with a person's rows as they are now."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 
 import numpy as np
@@ -20,7 +20,9 @@ OPENING = 20
 
 
 class LiveFallback:
-    def __init__(self, dataset: Dataset, run: Run, category: str) -> None:
+    def __init__(self, dataset: Dataset, run: Run, category: str, chosen: Callable[[Record], list[int]]) -> None:
+        """`chosen` gives the items that a person has other than by a rating."""
+        self._chosen = chosen
         self.dataset, self.run, self.category = dataset, run, category
         self.fit = fitted(run)
         self.method: ItemMethod = self.fit.method
@@ -81,5 +83,7 @@ class LiveFallback:
 
     def _ratings(self, person: Record) -> tuple[list[int], np.ndarray]:
         sql = "SELECT item_id, rating FROM datasets_rating WHERE dataset_id = %s AND user_id = %s AND revision <= %s"
-        found = dict(select(sql, self.dataset.pk, person.pk, self.dataset.revision))
+        found = dict.fromkeys(self._chosen(person)) | dict(
+            select(sql, self.dataset.pk, person.pk, self.dataset.revision)
+        )
         return list(found), np.array(list(found.values()), float)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from recommendations.reasons import Names, Reason, counted, reason, some_of
+from recommendations.record import Record
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,20 @@ class Facts:
         return [key for key in self.evidence.get(name, ()) if key]
 
 
-def explain(facts: Facts, names: Names, has_ratings: bool) -> list[Reason]:
+def explain(facts: Facts, names: Names, has_ratings: bool, second_person: bool = False) -> list[Reason]:
     """The most personal reason first, and always at least one. `has_ratings` is false for plays and purchases."""
     found = []
+    their, them = ("your", "you") if second_person else ("their", "them")
     if support := facts.friends:
         friends = names.people(support.people, support.explicit)
-        who = some_of(friends, support.count, "friend") + (" in their circle" if friends else "")
+        who = some_of(friends, support.count, "friend") + (f" in {their} circle" if friends else "")
         found.append(reason("friends_liked", f"{_verb(support)} by {who}.", friends))
     if support := facts.neighbours:
         near = names.people(support.people, support.explicit)
         who = some_of(near, support.count, "person", "people")
-        found.append(reason("neighbours_liked", f"{_verb(support)} by {who}, close to them in the network.", near))
+        found.append(reason("neighbours_liked", f"{_verb(support)} by {who}, close to {them} in the network.", near))
     if facts.resembles is not None and (own := names.items([facts.resembles])):
-        found.append(reason("similar_item", f"Resembles {own[0].name}, one of their own items.", items=own))
+        found.append(reason("similar_item", f"Resembles {own[0].name}, one of {their} own items.", items=own))
     if facts.alike:
         found.append(reason("similar_taste", f"Chosen by {_people(facts.alike)} with similar taste."))
     if facts.backer is not None:
@@ -67,6 +69,21 @@ def explain(facts: Facts, names: Names, has_ratings: bool) -> list[Reason]:
         elif not found:
             found.append(reason("popular", f"Popular: {taken}." if facts.raters > 1 else f"{taken.capitalize()}."))
     return found or [reason("catalogue", "From the rest of the catalogue.")]
+
+
+def because(item: Record, source: Record | None, verb: str = "", times: int = 1, second_person: bool = False) -> Reason:
+    """For a list that was made from a history, in which `source` does most for the item.
+
+    >>> because(Record(1, "monk", "Monk", True), Record(2, "miles", "Miles", True), "played", 186, True)["text"]
+    'Because you played Miles 186 times.'
+    """
+    if source is None:
+        return reason("popular_now", "Popular now.")
+    did = f"{'you' if second_person else 'they'} {verb or 'chose'}"
+    how_often = "" if times == 1 else " twice" if times == 2 else f" {times:,} times"
+    if source.pk == item.pk:
+        return reason("again", f"{did.capitalize()} it{how_often} before.")
+    return reason("because", f"Because {did} {source.name}{how_often}.", items=[source])
 
 
 def _verb(support: Support) -> str:

@@ -1,7 +1,7 @@
 """What a model keeps of its data, so that it can answer in ids, fill short lists and give reasons."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from recommendations.library.data import Data
 from scoring.methods.community import Community
+from scoring.methods.items.events.log import with_events
 from scoring.methods.stored_names import stored
 from scoring.methods.ties.network import Network, pair_matrix
 
@@ -28,7 +29,7 @@ class Directory:
     names_buyers: bool
 
     @classmethod
-    def of(cls, data: Data, community: Community, task: str) -> Self:
+    def of(cls, data: Data, community: Community, task: str, params: Any) -> Self:
         settings = data.settings.get("dataset", {})
         blocks = pair_matrix(community.blocks["user"], community.blocks["other"], 1, community.n_users)
         return cls(
@@ -37,7 +38,7 @@ class Directory:
             profiles=community.profiles if task == "matches" else pd.DataFrame(),
             friends=Network.of(community).friends,
             blocked=(blocks + blocks.T).astype(bool),
-            ratings=community.ratings["rating"].to_numpy() if task == "items" else np.zeros(0),
+            ratings=with_events(community, params).ratings["rating"].to_numpy() if task == "items" else np.zeros(0),
             names_people=settings.get("reasons_name_people", True),
             names_buyers=settings.get("reasons_name_buyers", False),
         )

@@ -143,7 +143,9 @@ def fit(
     fitted = fitter.fit(step, community, context_with(seed, vectors), chosen)
     notes = [f"{TASKS[before].title} could not be used. {error}" for (before, _), error in fitter.failures.items()]
     notes += fitted.report().get("notes", [])
-    return Model(*step, chosen.model_dump(mode="json"), notes, fitted, Directory.of(data, community, found.name))
+    return Model(
+        *step, chosen.model_dump(mode="json"), notes, fitted, Directory.of(data, community, found.name, chosen)
+    )
 
 
 def open(path: Source) -> Model:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from recommendations.friends.wording import plain_tie_reasons
-from recommendations.items.reasons import Facts, Support, explain
+from recommendations.items.reasons import Facts, Support, because, explain
 from recommendations.matches.wording import Wording
 from recommendations.reasons import Names, Reason
 from recommendations.record import Record
@@ -68,6 +68,10 @@ def _of_items(model: "Model", lists: Lists) -> Iterator[list[Reason]]:
         return directory.names_people and (explicit or directory.names_buyers)
 
     for user, item, evidence in _evidence(lists):
+        if evidence.get("by_history"):
+            source = items.get(evidence["source"][0])
+            yield [because(items[item], source if source and source.available else None)]
+            continue
         friends = row_of(directory.friends, user)
         facts = Facts(user, item, evidence, alike=evidence.get("alike_count", 0), raters=int(feedback.popularity[item]))
         if max(evidence.get("friends", [-1])) >= 0:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Max
 
 from scoring.methods.base import CannotFit, Context, Params
 from scoring.methods.community import Community
@@ -18,7 +19,7 @@ from scoring.runs.freshness import OUT_OF_DATE, Inputs, input_hash, settings_nam
 from scoring.runs.plan import with_upstream
 from scoring.runs.prune import cache_folder
 from scoring.task_settings import all_params
-from socialrec.datasets.models import Dataset
+from socialrec.datasets.models import Dataset, Event
 
 Progress = Callable[[float, str], None]
 
@@ -39,6 +40,7 @@ class RunFitter:
     def __init__(self, dataset: Dataset, steps: list[Step], seed: int, as_before: bool = False) -> None:
         """With `as_before`, a step that has a run keeps that run's parameters and seed."""
         self.dataset, chosen = dataset, all_params(dataset)
+        self._last_event = Event.objects.aggregate(last=Max("pk", default=0))["last"]
         self._fitter = Fitter(chosen, dataset.counts)
         self._inputs: dict[Step, Inputs] = {}
         for task, method in with_upstream(dataset.counts, steps):
@@ -68,6 +70,8 @@ class RunFitter:
         run = Run(dataset=self.dataset, task=task, method=name, params=params.model_dump(mode="json"), seed=seed)
         run.revision, run.versions = self.dataset.revision, versions_read(self.dataset, [step])
         run.fit_version, run.report = FIT_VERSION, method.report()
+        if "history_events" in run.report:  # readers add the later events to its popularity
+            run.report["last_event"] = self._last_event
         if not self._are_todays(step, params):
             run.versions[settings_name(task)] = OUT_OF_DATE
         earlier = chain(self.dataset.counts, step)[:-1]

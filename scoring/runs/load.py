@@ -34,7 +34,9 @@ def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
             "items": Keys(np.zeros(0, int) if things is None else things["pk"].to_numpy()),
         }
         frames = {"users": people}
-        for kind in tables().keys() & set(kinds) - {"users"}:
+        if "events" in kinds and things is not None:
+            frames["events"] = _events(dataset, pd.Index(people["id"]), pd.Index(things["id"]))
+        for kind in tables().keys() & set(kinds) - {"users", "events"}:
             frames[kind] = _locate(things if kind == "items" else _read(dataset, kind), kind, keys)
         if "field_labels" in kinds:
             frames["field_labels"] = label_frame(dataset)
@@ -51,6 +53,18 @@ def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
     filled = rows.aggregate(**{f"{name}_count": Count(name) for name in optional})
     stored = ["key" if name == "id" else name for name in COLUMNS[kind] if filled.get(f"{name}_count", True)]
     return read_frame(rows, [*stored, *extra]).rename(columns={"key": "id", "id": "pk"})
+
+
+def _events(dataset: models.Dataset, people: pd.Index, things: pd.Index) -> pd.DataFrame:
+    """They name people and items by id. One that has come since those were adopted is left to the next run."""
+    events = _read(dataset, "events")
+    users, items = _positions(people, events["user"]), _positions(things, events["item"])
+    return events.assign(user=users, item=items)[(items >= 0) & ((users >= 0) | (events["user"] == ""))]
+
+
+def _positions(known: pd.Index, ids: pd.Series) -> np.ndarray:
+    codes, distinct = ids.factorize()
+    return known.get_indexer(distinct).astype(np.int32)[codes]
 
 
 def _locate(table: pd.DataFrame, kind: str, keys: dict[str, Keys]) -> pd.DataFrame:

@@ -10,6 +10,7 @@ from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
 from scoring.methods.evaluation.splits import ordered_pair_keys
 from scoring.methods.fitting import Settings
+from scoring.methods.items.events.log import with_events
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists
@@ -36,7 +37,8 @@ class Given(Ranker):
         users, candidates = table["user"].to_numpy(), table["candidate"].to_numpy()
         may_list = np.ones(len(table), bool)
         if task == "items":
-            may_list = Feedback.of(training, RatingParams.among(settings[task])).may_list(users, candidates)
+            stated = RatingParams.among(settings[task])
+            may_list = Feedback.of(with_events(training, stated), stated).may_list(users, candidates)
         if task == "matches":
             params = MatchParams.among(settings[task])
             market = Market.of(training, History.of(training, params.pending_days, now), params)

@@ -5,18 +5,20 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from scoring.methods.base import Ranker
+from scoring.methods.base import CannotFit, Ranker
 from scoring.methods.community import Community
-from scoring.methods.evaluation.bench import Bench
+from scoring.methods.evaluation.bench import Bench, CannotEvaluate
 from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import Comparison
 from scoring.methods.evaluation.lists import ListTrial
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import sampled, split_ratings
 from scoring.methods.items.base import ItemMethod
+from scoring.methods.items.events.log import with_events, without_pairs
 from scoring.methods.items.fallback import filled
 from scoring.methods.items.feedback import is_liked
 from scoring.methods.items.neighbourhood import NeighbourMethod
+from scoring.methods.items.params import RatingParams
 from scoring.methods.items.scale import Scale
 from scoring.methods.lists import Lists
 from scoring.methods.metrics import mae, rmse
@@ -30,8 +32,18 @@ MOST_NEWCOMERS = 1000  # Bound
 
 
 def evaluate(bench: Bench) -> Result:
-    data = bench.data
+    params = RatingParams.among(bench.settings["items"])
+    try:
+        data = with_events(bench.data, params, at_first_event=True)
+    except CannotFit as error:
+        raise CannotEvaluate(str(error)) from None
     training, held, sentence = split(data, bench.cutting_time(data.ratings["time"]), bench.random)
+    taken = training
+    if len(data.events):
+        # Methods get the log itself, and not the rows that stand for it.
+        own_ratings = bench.data.ratings.merge(training.ratings[["user", "item"]])
+        training = without_pairs(training.with_tables(ratings=own_ratings), data.ratings[held])
+        sentence = sentence.replace("ratings", "ratings and chosen items")
     shown = ~data.items["hidden"].to_numpy()
     values = data.ratings["rating"].to_numpy()
     scale = Scale.of(values, bench.settings["items"])
@@ -42,7 +54,7 @@ def evaluate(bench: Bench) -> Result:
     bench.hold_out(training, held_out.rename(columns={"item": "candidate"}))
     bench.require(wanted["user"], "Import ratings by more people.")
     about = "How high the held-out items that a person liked stand in their list."
-    known = training.ratings["user"].unique()
+    known = taken.ratings["user"].unique()
     trial = ListTrial(bench, wanted.rename(columns={"item": "candidate"}), known, shown.sum(), about, "ratings")
 
     known_ratings = data.ratings.assign(rating=scale.known(values))
@@ -54,7 +66,7 @@ def evaluate(bench: Bench) -> Result:
     sweep = Comparison("neighbours", "Error against the number of neighbours", about, "Neighbours")
     swept = []
     for name, method in bench.fits(training):
-        trial.measure(name, method, partial(served, method, training))
+        trial.measure(name, method, partial(served, method, training, params))
         if predictable:
             _add_errors(errors, name, method, rated, resamples)
             swept += [name] * isinstance(method, NeighbourMethod)
@@ -82,10 +94,12 @@ def split(
     return training.with_tables(ratings=kept), held | data.ratings["user"].isin(newcomers).to_numpy(), sentence
 
 
-def served(method: Ranker, data: Community, lists: Lists, users: np.ndarray, top: int) -> Lists:
+def served(method: Ranker, data: Community, params: RatingParams, lists: Lists, users: np.ndarray, top: int) -> Lists:
     if not isinstance(method, ItemMethod):
         return lists
-    return filled(method, lists, users, top, data.ratings["rating"].to_numpy(), Network.of(data).friends)
+    return filled(
+        method, lists, users, top, with_events(data, params).ratings["rating"].to_numpy(), Network.of(data).friends
+    )
 
 
 def _add_errors(

@@ -2,12 +2,15 @@
 
 from abc import abstractmethod
 from dataclasses import asdict, dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 
+from scoring.methods.arithmetic import entries
 from scoring.methods.base import Params as AnyParams
 from scoring.methods.base import Ranker
+from scoring.methods.items.events.histories import Events, Histories, Purpose
+from scoring.methods.items.events.popularity import Popularity
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists, places
@@ -41,6 +44,11 @@ class ItemMethod(Ranker):
     def rank(self, users: np.ndarray, top: int, threads: int = 1) -> Lists:
         """The evidence includes `rating`, the predicted rating, if the data has ratings."""
         lists, normalised = self.propose(users, top + SPARE, threads)
+        is_wanted = ~entries(self.feedback.refused, lists.user, lists.candidate)
+        return self.finished(lists.take(np.flatnonzero(is_wanted)), normalised[is_wanted], top)
+
+    def finished(self, lists: Lists, normalised: np.ndarray, top: int) -> Lists:
+        """With their predicted ratings, and without the poor ones."""
         kept = np.arange(len(normalised))
         if (scale := self.feedback.scale).has_values:
             lists = replace(lists, numbers=lists.numbers | {"rating": scale.denormalise(normalised).astype(np.float32)})
@@ -64,3 +72,26 @@ class ItemMethod(Ranker):
         if (scale := self.feedback.scale).has_values:
             return {"score": scale.denormalise(self.rate(users, candidates))}
         return {"score": self.affinity(users, candidates).astype(float)}
+
+
+class HistoryRanker(Protocol):
+    """An item method whose report has `history_events` also ranks for a history that it was not fitted on."""
+
+    feedback: Feedback
+
+    def rank_histories(
+        self,
+        histories: Histories,
+        users: np.ndarray,
+        top: int,
+        purpose: Purpose,
+        popularity: Popularity | None,
+        wanted: np.ndarray | None,
+    ) -> Lists:
+        """Owner `n` of the histories, and of the lists, is `users[n]`. `wanted` is per item, where not all are."""
+
+    def histories_differ(self, histories: Histories, users: np.ndarray) -> np.ndarray:
+        """For each, whether it is another than at the fit."""
+
+    def popularity_after(self, popularity: Popularity | None, events: Events) -> Popularity:
+        """None stands for that at the fit."""

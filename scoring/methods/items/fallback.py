@@ -108,7 +108,7 @@ def filled(
         own = feedback.ratings.indices[rows]
         circle = friends.indices[slice(*friends.indptr[user : user + 2])]
         stream = Fallback(method, user).offers(own, ratings[rows], circle.copy)
-        taken = {*lists.candidate[start:end].tolist(), *own.tolist()}
+        taken = {*lists.candidate[start:end].tolist(), *own.tolist(), *feedback.refused[[user]].indices.tolist()}
         added = list(islice(_shown(stream, user, taken, method), top - (end - start)))
         owners += [user] * len(added)
         offers += added

@@ -10,6 +10,7 @@ from scipy import sparse
 from scoring.methods.arithmetic import entries, ratio, rows_of, with_values
 from scoring.methods.categories import Categories
 from scoring.methods.community import Community
+from scoring.methods.items.events.log import refusals
 from scoring.methods.items.params import RatingParams
 from scoring.methods.items.scale import Scale
 from scoring.methods.stored_names import stored
@@ -31,6 +32,7 @@ class Feedback:
     owner: np.ndarray  # per item, or -1
     hidden: np.ndarray
     categories: Categories
+    refused: sparse.csr_array  # people by items, by a negative event
 
     @classmethod
     def of(cls, data: Community, params: RatingParams) -> Self:
@@ -50,12 +52,13 @@ class Feedback:
             owner=data.items["owner"].to_numpy(copy=True),
             hidden=data.items["hidden"].to_numpy(copy=True),
             categories=Categories.of(data.items["category"]),
+            refused=refusals(data, params),
         )
 
     def may_list(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
         """For each pair, whether the item is shown at all, and is new to the person and not theirs."""
         is_new = (entries(self.entry_numbers, users, items) == 0) & (self.owner[items] != users)
-        return is_new & ~self.hidden[items] & ~self.rejected[items]
+        return is_new & ~entries(self.refused, users, items) & ~self.hidden[items] & ~self.rejected[items]
 
     @cached_property
     def poor(self) -> float:

@@ -10,6 +10,7 @@ from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.items.base import ItemMethod
 from scoring.methods.items.biases import Biases
+from scoring.methods.items.events.log import with_events
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.params import RatingParams
 from scoring.methods.lists import Lists
@@ -29,7 +30,7 @@ class ItemPlugin(Adapter, ItemMethod):
 
     @classmethod
     def around(cls, scorer: Scorer, data: Community, params: RatingParams, context: Context) -> Self:
-        feedback = Feedback.of(data, params)
+        feedback = Feedback.of(with_events(data, params), params)
         return cls(feedback, scorer, Biases.fit(feedback))
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:

@@ -13,6 +13,7 @@ from scoring.methods.influence.voices import mean_ratings, overall_standing, rev
 from scoring.methods.influence.weights import InfluenceParams
 from scoring.methods.items.backers import backers
 from scoring.methods.items.base import ItemMethod
+from scoring.methods.items.events.log import with_events
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.params import RatingParams
 from scoring.methods.items.scale import Scale
@@ -66,6 +67,7 @@ class InfluenceWeighted(SameOrder):
 
     @classmethod
     def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
+        data = with_events(data, params)
         feedback = Feedback.of(data, params)
         reviews, standing = overall_standing(data, params, feedback.scale, context.now)
         weights = review_weights(standing)
@@ -85,6 +87,7 @@ class Popularity(SameOrder):
 
     @classmethod
     def fit(cls, data: Community, params: RatingParams, context: Context) -> Self:
+        data = with_events(data, params)
         feedback = Feedback.of(data, params)
         reviews = Reviews.of(data, feedback.scale, context.now)
         ratings = mean_ratings(reviews, np.ones(len(reviews.item)), data.n_items + 1)

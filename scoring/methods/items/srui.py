@@ -11,6 +11,7 @@ from scipy import sparse
 from scoring.methods.base import CannotFit, Context
 from scoring.methods.community import Community
 from scoring.methods.items.biases import Biases
+from scoring.methods.items.events.log import with_events
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.neighbourhood import Evidence, NeighbourMethod, NeighbourParams
 from scoring.methods.items.network import HUB, hubs_of, social_network, without
@@ -44,6 +45,7 @@ class Srui(NeighbourMethod):
     def fit(cls, data: Community, params: SruiParams, context: Context) -> Self:
         from scoring.methods.items.kernels.path_counting import nearest
 
+        data = with_events(data, params)
         network = social_network(data, context.upstream.get("ties"))
         limit = min(params.hops or data.n_users, data.n_users)
         if limit > EXACT_HOPS and _has_cycle(network):

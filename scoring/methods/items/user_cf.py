@@ -7,6 +7,7 @@ import numpy as np
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.items.biases import Biases
+from scoring.methods.items.events.log import with_events
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.neighbourhood import Evidence, NeighbourMethod, NeighbourParams
 from scoring.methods.models.item_knn import nearest_by_cosine
@@ -21,6 +22,7 @@ class UserCf(NeighbourMethod):
 
     @classmethod
     def fit(cls, data: Community, params: NeighbourParams, context: Context) -> Self:
+        data = with_events(data, params)
         feedback = Feedback.of(data, params)
         normalised = np.where(feedback.explicit, feedback.ratings.data, ~feedback.disliked)
         neighbours, cosines = nearest_by_cosine(

@@ -71,7 +71,7 @@ class Reranker:
             factors = model.user_factors
             del model, fold, regulars, newcomers
         context.progress(0.6, "Training the re-ranker")
-        for_regulars, for_newcomers = _train(of_regulars, random), _train(of_newcomers, random)
+        for_regulars, for_newcomers = train(of_regulars, random), train(of_newcomers, random)
         del of_regulars, of_newcomers  # the next step needs the most memory
         context.progress(0.7, "Finding similar items")
         everything = np.ones(feedback.ratings.nnz, bool)
@@ -108,7 +108,7 @@ def _examples(
         found = model.propose(users, newcomers)
         items = model.positions(found.items)
         hits = entries(held_out, np.repeat(users, items.shape[1]), items.ravel()).reshape(items.shape)
-        targets = hits * _weight_of_a_hit(hits.sum(axis=1), to_find[users])[:, None]
+        targets = hits * weight_of_a_hit(hits.sum(axis=1), to_find[users])[:, None]
         useful = hits.any(axis=1)
         return Examples(
             features.stacked(found)[useful].astype(np.float16),
@@ -123,14 +123,14 @@ def _examples(
     return of_group(False), of_group(True)
 
 
-def _weight_of_a_hit(hits: np.ndarray, to_find: np.ndarray) -> np.ndarray:
+def weight_of_a_hit(hits: np.ndarray, to_find: np.ndarray) -> np.ndarray:
     """As in NDCG, a hit is worth more to someone with few to find. The root steadies the training."""
     hits = np.maximum(hits, 1)
     ideal = IDEAL_DCG[np.minimum(to_find, len(IDEAL_DCG)) - 1]
     return np.sqrt(hits / ideal) / hits
 
 
-def _train(by_fold: list[Examples], random: np.random.Generator) -> MLP:
+def train(by_fold: list[Examples], random: np.random.Generator) -> MLP:
     features, log_first_scores, targets = map(np.concatenate, zip(*by_fold, strict=True))
 
     def gradient(lists: np.ndarray, corrections: np.ndarray) -> np.ndarray:

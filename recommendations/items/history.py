@@ -1,0 +1,107 @@
+"""What people and visitors have done, read from the tables as they are now."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from django.db import connection
+
+from scoring.methods.items.scale import Scale
+from scoring.sql import among, select
+from socialrec.datasets.event_types import EventType, type_named
+from socialrec.datasets.models import Dataset
+
+SECONDS_PER_DAY = 86_400
+LIKE, DISLIKE = EventType("positive", 1), EventType("negative", 1)  # what a rating counts as
+
+
+class Deed(NamedTuple):
+    """Someone's events of one type with one item."""
+
+    item: int  # its primary key
+    type: EventType
+    times: int
+    day: float  # of the latest, since 1970
+
+
+class EventReader:
+    def __init__(self, dataset: Dataset, types: Mapping[str, EventType]) -> None:
+        self.dataset, self.types = dataset, types
+        # The join is written as a cross join, which SQLite takes in the order given.
+        self._with_item = "CROSS JOIN datasets_item item"
+        self._published = (
+            f"event.revision <= {dataset.revision:d} AND item.dataset_id = {dataset.pk:d} AND item.key = event.item"
+        )
+        self._sums = f"item.id, event.type, SUM(event.count), MAX({_day('event.time')})"
+
+    def of_people(self, ids: Collection[str]) -> dict[str, list[Deed]]:
+        """With what they did before signing in, unless someone else has signed in to that session too."""
+        own = f"event.dataset_id = {self.dataset.pk:d} AND event.user IN ({','.join(['%s'] * len(ids)) or 'NULL'})"
+        # An expression keeps the database from the index on `user`, where the empty id is all visitors' at once.
+        sql = f"""
+            SELECT event.user, {self._sums} FROM datasets_event event {self._with_item}
+            WHERE {own} AND {self._published} GROUP BY 1, 2, 3
+            UNION ALL
+            SELECT visit.person, {self._sums}
+            FROM (
+                SELECT DISTINCT event.user AS person, event.session FROM datasets_event event
+                WHERE {own} AND event.session || '' <> ''
+            ) visit CROSS JOIN datasets_event event {self._with_item}
+            WHERE {self._in_session("event", "visit.session")} AND event.user || '' = '' AND {self._published}
+            AND NOT EXISTS (
+                SELECT 1 FROM datasets_event other
+                WHERE {self._in_session("other", "visit.session")} AND other.user || '' NOT IN ('', visit.person)
+            )
+            GROUP BY 1, 2, 3
+        """
+        found: dict[str, list[Deed]] = defaultdict(list)
+        for person, *row in select(sql, *ids, *ids):
+            found[person].append(self._deed(*row))
+        return found
+
+    def of_session(self, session: str) -> list[Deed]:
+        where = f"{self._in_session('event', '%s')} AND {self._published}"
+        sql = f"SELECT {self._sums} FROM datasets_event event {self._with_item} WHERE {where} GROUP BY 1, 2"
+        return [self._deed(*row) for row in select(sql, session)]
+
+    def after(self, last: int, most: int) -> tuple[int, list[Deed]]:
+        """The last primary key, and one deed for each of the latest `most` events past `last`."""
+        sql = f"""
+            SELECT event.id, item.id, event.type, event.count, {_day("event.time")}
+            FROM datasets_event event {self._with_item}
+            WHERE event.id > %s AND event.dataset_id + 0 = {self.dataset.pk:d} AND {self._published}
+            ORDER BY event.id DESC LIMIT %s
+        """
+        rows = select(sql, last, most)
+        return rows[0][0] if rows else last, [self._deed(*row) for _, *row in rows]
+
+    def _in_session(self, table: str, session: str) -> str:
+        """The last term is the condition of the index."""
+        return f"{table}.dataset_id = {self.dataset.pk:d} AND {table}.session = {session} AND {table}.session > ''"
+
+    def _deed(self, item: int, name: str, times: int, day: float) -> Deed:
+        return Deed(item, type_named(name, self.types), int(times), float(day))
+
+
+def rated(dataset: Dataset, people: Collection[int], scale: Scale) -> dict[int, list[Deed]]:
+    where = f"dataset_id = {dataset.pk:d} AND revision <= {dataset.revision:d} AND user_id IN {among(people)}"
+    found: dict[int, list[Deed]] = defaultdict(list)
+    for person, item, rating, day in select(
+        f"SELECT user_id, item_id, rating, {_day('time')} FROM datasets_rating WHERE {where}"
+    ):
+        is_dislike = rating is not None and scale.is_dislike(rating)
+        found[person].append(Deed(item, DISLIKE if is_dislike else LIKE, 1, float(day)))
+    return found
+
+
+def today() -> float:
+    return time.time() / SECONDS_PER_DAY
+
+
+def _day(column: str) -> str:
+    """As `Log.of` has it: 0 for no time, and for one more than a day ahead."""
+    postgres = f"EXTRACT(EPOCH FROM {column}) / {SECONDS_PER_DAY}"
+    day = postgres if connection.vendor == "postgresql" else f"julianday({column}) - julianday('1970-01-01')"
+    # A whole number, so that the text of the statement, which SQLite keeps compiled, changes only once a day.
+    return f"CASE WHEN {day} < {int(today()) + 2} THEN {day} ELSE 0 END"

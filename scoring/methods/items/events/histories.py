@@ -1,0 +1,112 @@
+"""What each person's events come to, item by item."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Literal, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from scoring.methods.stored_names import stored
+
+NEGATIVE, SEEN, POSITIVE = -1, 0, 1
+SIGNS = {"negative": NEGATIVE, "seen": SEEN, "positive": POSITIVE}
+# What a list is for: a person's next visit, without or with what they have had, or the rest of a visitor's visit.
+Purpose = Literal["new", "repeats", "visit"]
+
+
+class Events(NamedTuple):
+    """Events of one owner, item and type may be given as one, with the sum of their counts and their latest time."""
+
+    owner: np.ndarray
+    item: np.ndarray
+    sign: np.ndarray
+    weight: np.ndarray  # of the type
+    count: np.ndarray
+    day: np.ndarray  # since 1970. One with no time has 0, and so is oldest
+
+    def take(self, rows: np.ndarray) -> "Events":
+        return Events(*(column[rows] for column in self))
+
+    @property
+    def tells_taste(self) -> np.ndarray:
+        return (self.sign != NEGATIVE) & (self.weight * self.count > 0)
+
+
+@stored("items.histories")
+@dataclass(frozen=True)
+class Histories:
+    """One entry for each owner and item, in that order. An owner is a person, a visitor or a training example.
+
+    >>> bought, returned = (0, 7, POSITIVE, 1, 2, 10.0), (0, 7, NEGATIVE, 1, 1, 12.0)
+    >>> Histories.of(Events(*map(np.array, zip(bought, returned)))).is_refused
+    array([ True])
+    """
+
+    owner: np.ndarray
+    item: np.ndarray
+    strength: np.ndarray  # the sum of weight * count, and 0 if the item is refused
+    day: np.ndarray  # of the latest event that tells of taste
+    times_seen: np.ndarray
+    is_had: np.ndarray
+    is_refused: np.ndarray  # no positive event came after the latest negative one
+
+    @classmethod
+    def of(cls, events: Events) -> Self:
+        events = events.take(np.flatnonzero((events.count > 0) & (events.item >= 0)))
+        keys = (events.owner.astype(np.int64) << 32) + events.item
+        order = np.argsort(keys, kind="stable")
+        events, starts = events.take(order), np.flatnonzero(np.diff(keys[order], prepend=-1))
+
+        def total(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values.astype(np.float32), starts)
+
+        def latest(among: np.ndarray) -> np.ndarray:
+            return np.maximum.reduceat(np.where(among, events.day, -np.inf), starts)
+
+        last_yes, last_no = latest(events.sign == POSITIVE), latest(events.sign == NEGATIVE)
+        is_refused = np.isfinite(last_no) & (last_no >= last_yes)
+        return cls(
+            owner=events.owner[starts].astype(np.int32),
+            item=events.item[starts].astype(np.int32),
+            strength=total(events.weight * events.count * events.tells_taste) * ~is_refused,
+            day=latest(events.tells_taste),
+            times_seen=total(events.count * (events.sign == SEEN)),
+            is_had=np.isfinite(last_yes) & ~is_refused,
+            is_refused=is_refused,
+        )
+
+    def take(self, rows: np.ndarray | slice) -> Self:
+        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def with_items(self, numbers: np.ndarray) -> Self:
+        """With other numbers for the items, and without the entries whose number is -1."""
+        return replace(self, item=numbers.astype(np.int32)).take(np.flatnonzero(numbers >= 0))
+
+    def of_owners(self, owners: np.ndarray) -> Self:
+        """Theirs, with the owners numbered from 0 in that order."""
+        numbers, rows = spans(*np.searchsorted(self.owner, [owners, owners + 1]))
+        return replace(self.take(rows), owner=numbers.astype(np.int32))
+
+    def steps_back(self) -> np.ndarray:
+        """0 for the items of the owner's latest moment, 1 for those of the moment before, and so on."""
+        order = np.lexsort((-self.day, self.owner))
+        owner, day = self.owner[order], self.day[order]
+        step = np.cumsum(np.r_[True, (owner[1:] != owner[:-1]) | (day[1:] != day[:-1])])[: len(order)]
+        back = np.empty(len(order), np.int32)
+        back[order] = step - step[np.searchsorted(owner, owner)]
+        return back
+
+    def matrix(self, values: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+        starts = np.searchsorted(self.owner, np.arange(shape[0] + 1)).astype(np.int32)
+        return sparse.csr_array((values.astype(np.float32), self.item, starts), shape)
+
+
+def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For every position from each start up to its end: the number of the span, and the position.
+
+    >>> spans(np.array([5, 0]), np.array([7, 1]))
+    (array([0, 0, 1]), array([5, 6, 0]))
+    """
+    sizes = ends - starts
+    numbers = np.repeat(np.arange(len(sizes)), sizes)
+    return numbers, np.arange(len(numbers)) + (starts - np.cumsum(sizes) + sizes)[numbers]

@@ -1,0 +1,105 @@
+"""Ranks items for any history.
+
+chance of being taken next = softmax over the candidates of (log first score + MLP(features)) * fatigue
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from scoring.methods.arithmetic import entries
+from scoring.methods.items.events.associations import Associations
+from scoring.methods.items.events.features import CANDIDATES, Candidates, candidates
+from scoring.methods.items.events.histories import Events, Histories, Purpose, spans
+from scoring.methods.items.events.popularity import Popularity
+from scoring.methods.lists import Lists, sort_key
+from scoring.methods.models.mlp import MLP
+from scoring.methods.stored_names import stored
+
+# An item that was seen more than `FREE_LOOKS` times and not taken keeps this share of its chance with each further
+# look. This is impression discounting: Lee, Lakshmanan, Tiwari and Shah 2014. Convention
+FATIGUE, FREE_LOOKS = 0.7, 1
+MOST_SOURCES = 30  # of a history's items, the weightiest, among which a reason's is sought. Bound
+
+
+@stored("items.next_item")
+@dataclass(frozen=True)
+class NextItem:
+    """Within this class, items are numbered by falling popularity, and only those of `order` are known."""
+
+    order: np.ndarray  # each number's position in the catalogue
+    associations: Associations
+    popularity: Popularity  # at the end of the log
+    networks: dict[str, MLP]  # by purpose
+
+    def rank(
+        self,
+        histories: Histories,
+        top: int,
+        is_barred: np.ndarray,
+        purpose: Purpose = "new",
+        popularity: Popularity | None = None,
+    ) -> Lists:
+        """`is_barred` is owners by the items of `order`, and is written to."""
+        histories = histories.with_items(self._numbers(histories.item))
+        shares = (popularity or self.popularity).shares
+        found = propose(histories, self.associations, shares[None], is_barred, purpose, max(top, CANDIDATES))
+        logits = found.log_first_scores + self.networks[purpose](found.features)
+        looks = histories.matrix(histories.times_seen * ~histories.is_had, is_barred.shape).toarray()
+        logits += np.log(FATIGUE) * (np.take_along_axis(looks, found.items, axis=1) - FREE_LOOKS).clip(0)
+        # A list of nothing but barred items must not give NaN.
+        chances = special.softmax(np.maximum(logits, -1e30), axis=1)
+        best = np.argsort(-sort_key(chances, self.order[found.items]), axis=1)[:, :top]
+        owner, slot = np.nonzero(np.isfinite(np.take_along_axis(logits, best, axis=1)))
+        slot = best[owner, slot]
+        item = found.items[owner, slot]
+        source = self._sources(found, owner, item)
+        evidence = {"source": np.where(source < 0, -1, self.order[source])[:, None]}
+        return Lists(owner, self.order[item], chances[owner, slot].astype(np.float32), items=evidence)
+
+    def popularity_after(self, popularity: Popularity | None, events: Events) -> Popularity:
+        return (popularity or self.popularity).after(events._replace(item=self._numbers(events.item)))
+
+    def _sources(self, found: Candidates, owner: np.ndarray, item: np.ndarray) -> np.ndarray:
+        """For each entry, the item of the history that does most for it, which may be itself. -1 for none."""
+        tastes, follows = found.tastes, self.associations.follows
+        if not tastes.nnz or not len(owner):
+            return np.full(len(owner), -1)
+        whose = np.repeat(np.arange(tastes.shape[0]), np.diff(tastes.indptr))
+        by_weight = np.lexsort((-tastes.data, whose))
+        starts = tastes.indptr[:-1]
+        entry, rows = spans(starts[owner], np.minimum(tastes.indptr[1:], starts + MOST_SOURCES)[owner])
+        source, weight = tastes.indices[by_weight[rows]], tastes.data[by_weight[rows]]
+        support = weight * entries(follows, source, item[entry])
+        best = np.full(len(owner), -1)
+        strongest = np.zeros(len(owner), np.float32)
+        np.maximum.at(strongest, entry, support)
+        wins = (support == strongest[entry]) & (support > 0)
+        np.maximum.at(best, entry[wins], source[wins])
+        return np.where(entries(tastes, owner, item) > 0, item, best)
+
+    def _numbers(self, items: np.ndarray) -> np.ndarray:
+        return self._number_of.take(np.where(items < 0, len(self._number_of), items), mode="clip")
+
+    @cached_property
+    def _number_of(self) -> np.ndarray:
+        """By position, with -1 in the last place for any item beyond."""
+        numbers = np.full(self.order.max(initial=0) + 2, -1, np.int32)
+        numbers[self.order] = np.arange(len(self.order))
+        return numbers
+
+
+def propose(
+    histories: Histories,
+    associations: Associations,
+    popularity: np.ndarray,
+    is_barred: np.ndarray,
+    purpose: Purpose,
+    count: int = CANDIDATES,
+) -> Candidates:
+    left_out = histories.is_refused | (histories.is_had & (purpose != "repeats"))
+    is_barred[histories.owner[left_out], histories.item[left_out]] = True
+    popularity = np.broadcast_to(popularity, (len(is_barred), *popularity.shape[1:]))
+    return candidates(histories, associations, popularity, is_barred, purpose == "repeats", count)
