@@ -101,9 +101,9 @@ class ItemListing(Listing):
         else:
             if live and self.filters.get("repeats"):
                 yield from (Entry(item, 1, {"source": (item,), "by_history": True}) for item in live.had(person))
-            if self._has.get(person.pk) and has_fit(self.run):
-                if self.filters.get("items") or self._fallback.had_no_ratings(person):
-                    yield from self._fallback.opening(person)
+            has_history = self._has.get(person.pk) and has_fit(self.run)
+            if has_history and (self.filters.get("items") or self._fallback.had_no_ratings(person)):
+                yield from self._fallback.opening(person)
             yield from stored
         yield from self._fallback.rest(person)
 

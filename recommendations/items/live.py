@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -126,10 +127,7 @@ class LiveLists:
         ratings = lists.numbers.get("rating", np.full(len(lists.user), None))
         columns = fit.items.keys(lists.candidate), lists.score, fit.items.keys(lists.items["source"][:, 0]), ratings
         bounds = np.searchsorted(lists.user, np.arange(len(users) + 1)).tolist()
-        return [
-            tuple(column[start:end].tolist() for column in columns)
-            for start, end in zip(bounds, bounds[1:], strict=False)
-        ]
+        return [tuple(column[start:end].tolist() for column in columns) for start, end in pairwise(bounds)]
 
     @staticmethod
     def _entries(*columns: Any, fallback: bool) -> Iterator[Entry]:

@@ -83,7 +83,9 @@ class Table:
     @cached_property
     def ids(self) -> list[str]:
         """The columns that hold ids."""
-        return [name for name in self.by_name if name in [*self.key, *self.references, *self.mentions, "post", "session"]]
+        return [
+            name for name in self.by_name if name in [*self.key, *self.references, *self.mentions, "post", "session"]
+        ]
 
     @property
     def has_profile(self) -> bool:

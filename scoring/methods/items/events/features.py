@@ -16,6 +16,7 @@ CANDIDATES = 150  # per history. Tuned
 # An item's weight in the history falls by these factors with each later moment. Tuned
 LAST, RECENT = 0.2, 0.75
 POPULARITY_WEIGHT = 2  # in the first score, of the item's share of the latest events. Tuned
+SMALL_CATALOGUE = 2000  # below it shares are large, and that weight falls in proportion. Convention
 LOG_FLOOR = np.float32(0.001)  # added to a signal before its logarithm. Tuned
 POPULARITY_FLOOR = np.float32(0.05)  # the same for popularity, of which the mean is 1. Tuned
 EASE_GAIN = 100  # before the arcsinh, as in `auto.features`. Tuned
@@ -58,7 +59,7 @@ def candidates(
     }
     dense = {name: values.toarray() for name, values in signals.items()}
     first = dense["follows_recent"] + dense["same_visit_last"] + dense["same_person_all"]
-    first += np.float32(POPULARITY_WEIGHT) * popularity[:, 1]
+    first += np.float32(POPULARITY_WEIGHT * min(1, shape[1] / SMALL_CATALOGUE)) * popularity[:, 1]
     if repeats:
         first[histories.owner, histories.item] += tastes["all"].data + tastes["recent"].data
     first[is_barred] = -1

@@ -51,7 +51,7 @@ def fit_next_item(log: Log, n_items: int, context: Context) -> NextItem:
         return Associations.fit(events.take(rows), basket[rows], len(order), context.threads, random)
 
     context.progress(0, "Learning what follows what")
-    last_visits, is_held_out = _last_visits(events.owner, visit)
+    last_visits, is_held_out = _last_visits(events.owner, visit, random)
     past = associations_of(np.flatnonzero(~is_held_out))
     checkpoints = _past_popularity(events, Popularity(popularity.half_lives, 0 * popularity.sums[:, order]))
     questions: dict[Purpose, Questions] = {
@@ -103,15 +103,15 @@ def _has_repeats(events: Events) -> bool:
     return len(events.item) - len(np.unique(_pairs(events.owner, events.item))) >= FEWEST_EXAMPLES
 
 
-def _last_visits(owner: np.ndarray, visit: np.ndarray) -> tuple[Questions, np.ndarray]:
-    """The held-out visits, and whether each event is in one. Someone with one visit has it held out one time in four."""
+def _last_visits(owner: np.ndarray, visit: np.ndarray, random: np.random.Generator) -> tuple[Questions, np.ndarray]:
+    """The held-out visits, and whether each event is in one. Of the people with one visit, only some give it."""
     cut = np.flatnonzero(np.diff(visit, prepend=-1))
     end, whose = np.r_[cut[1:], len(visit)][: len(cut)], owner[cut]
     first, after_last = np.searchsorted(whose, [whose, whose + 1])
     number = np.arange(len(cut))
     held_out = np.clip(((after_last - first) * HELD_OUT_SHARE).astype(int), 1, MOST_HELD_OUT)
     is_only = after_last - first == 1
-    is_held_out = np.where(is_only, number % round(1 / HELD_OUT_SHARE) == 1, after_last - number <= held_out)
+    is_held_out = np.where(is_only, random.random(len(cut)) < HELD_OUT_SHARE, after_last - number <= held_out)
     start = np.maximum(cut[first], cut - LONGEST_HISTORY)
     return Questions(start[is_held_out], cut[is_held_out], end[is_held_out]), is_held_out[visit]
 
