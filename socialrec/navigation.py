@@ -18,6 +18,7 @@ SECTIONS: dict[str, list[tuple[str, str, str, tuple[str, ...]]]] = {
         ("overview", "Overview", "layout-dashboard", READERS),
         ("people", "People", "users", READERS),
         ("items", "Items", "package", READERS),
+        ("try-history", "Try a history", "flask-conical", MANAGERS),
         ("influencers", "Influencers", "megaphone", READERS),
         ("fields", "Fields", "tags", READERS),
         ("match-rules", "Match rules", "heart-handshake", READERS),
@@ -29,6 +30,7 @@ SECTIONS: dict[str, list[tuple[str, str, str, tuple[str, ...]]]] = {
     ],
     "Manage": [
         ("import", "Import", "upload", MANAGERS),
+        ("event-types", "Event types", "mouse-pointer-click", MANAGERS),
         ("jobs", "Jobs", "activity", MANAGERS),
         ("members", "Members", "key-round", MANAGERS),
         ("dataset-settings", "Settings", "settings", MANAGERS),
@@ -45,6 +47,7 @@ PERSON_TABS = {
     "person-search": "Search",
     "person-neighbours": "Neighbours",
 }
+MANAGERS_TABS = {"person-try-history": "Try a history"}
 # The list whose method each of a person's pages reads from `method`. Those of the other lists go by their own names.
 LIST_OF_PAGE = {
     **{f"person-{page}": "friends" for page in ("friends", "suggestions", "feed", "network", "search", "tie")},
@@ -75,7 +78,8 @@ def dataset_links(dataset: str, role: str, path: str) -> list[Link]:
 def person_links(dataset: str, person: str, request: HttpRequest) -> list[Link]:
     methods = chosen_methods(request)
     links = []
-    for name, title in PERSON_TABS.items():
+    tabs = PERSON_TABS | MANAGERS_TABS if getattr(request, "role", "") in MANAGERS else PERSON_TABS
+    for name, title in tabs.items():
         query = {"method" if of == LIST_OF_PAGE.get(name) else of: method for of, method in methods.items()}
         links.append(Link(reverse(name, args=[dataset, person], query=query), title))
     return _with_current(links, request.path)

@@ -7,6 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
+from recommendations.events.types import unknown_types
 from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
 from scoring.models import Run
@@ -81,6 +82,7 @@ def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
         "counts": table_counts(dataset),
         "cards": cards,
         "can_score": any(not card.needs for card in cards),
+        "unknown_types": unknown_types(dataset) if request.policy.sees_events else [],
         "job": _job_to_show(dataset),
     }
     return render(request, "pages/overview.html", context)

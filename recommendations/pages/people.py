@@ -3,6 +3,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
+from recommendations.events.recent import recent_events
 from recommendations.lists import LISTS
 from recommendations.pages.connected import best_connected
 from recommendations.pages.panels import panel
@@ -26,7 +27,9 @@ def people(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
 def person(request: DatasetRequest, dataset: Dataset, person: str) -> HttpResponse:
     found = get_object_or_404(Person.objects.of(dataset), key=person)
     panels = [panel(request, dataset, found, task, PREVIEW_ROWS, parameter=name) for task, (name, _) in LISTS.items()]
-    return render(request, "pages/person.html", {"dataset": dataset, "person": found, "panels": panels})
+    events = recent_events(dataset, found) if request.policy.sees_events and dataset.counts.get("events") else None
+    context = {"dataset": dataset, "person": found, "panels": panels, "events": events}
+    return render(request, "pages/person.html", context)
 
 
 @dataset_page(Role.READER)

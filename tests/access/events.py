@@ -1,0 +1,3 @@
+from tests.access.rules import MANAGERS
+
+RULES = dict.fromkeys(["event-types", "try-history", "person-try-history"], MANAGERS)
