@@ -26,7 +26,7 @@ class ItemSummarySerializer(serializers.Serializer):
     id = serializers.CharField()
     name = serializers.CharField()
     categories = serializers.ListField(child=serializers.CharField())
-    people = serializers.IntegerField(help_text="How many have rated, played or bought it.")
+    people = serializers.IntegerField(help_text="How many have rated, played or bought it. Events count once scored.")
     complete = serializers.BooleanField(
         help_text=f"If false, `people`, `mean_rating` and `histogram` cover only its last {MOST_ROWS:,} rows."
     )

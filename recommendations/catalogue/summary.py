@@ -29,6 +29,7 @@ class Summary:
     name: str
     categories: list[str]
     people: int
+    ratings: int  # the rows that were read
     complete: bool
     mean_rating: float | None
     histogram: list[dict[str, float]]
@@ -45,7 +46,8 @@ def summarise_item(dataset: Dataset, item: Item) -> Summary:
         id=item.key,
         name=str(item),
         categories=split_values(item.category, has_comma_lists(dataset)),
-        people=min(len(rows), MOST_ROWS),
+        people=max(len(values), _people_at_run(dataset, item) if dataset.counts.get("events") else 0),
+        ratings=len(values),
         complete=len(rows) <= MOST_ROWS,
         mean_rating=fmean(ratings) if ratings else None,
         histogram=histogram(ratings),
@@ -65,6 +67,15 @@ def histogram(ratings: list[float]) -> list[dict[str, float]]:
         low, step = min(ratings), (max(ratings) - min(ratings)) / (MOST_BARS - 1)
         ratings = [low + step * round((rating - low) / step) for rating in ratings]
     return [{"rating": rating, "count": count} for rating, count in sorted(Counter(ratings).items())]
+
+
+def _people_at_run(dataset: Dataset, item: Item) -> int:
+    """The log has no index on items, so only a run can count those who have one by an event."""
+    if not (run := current_run(dataset, "items")) or not has_fit(run):
+        return 0
+    fit = fitted(run)
+    position = fit.items.positions(item.pk)
+    return int(fit.method.feedback.popularity[position]) if position >= 0 else 0
 
 
 def _weighted_rating(dataset: Dataset, item: Item) -> float | None:

@@ -38,6 +38,7 @@ def item(request: DatasetRequest, dataset: Dataset, item: str) -> HttpResponse:
         "dataset": dataset,
         "item": found,
         "summary": summary,
+        "shows_ratings": bool(dataset.counts.get("ratings") or not dataset.counts.get("events")),
         "histogram": charts.bars(labels, counts, "Rating", "People", height=220),
         "run": current_run(dataset, "items"),
         "needs": TASKS["items"].needs(dataset.counts),

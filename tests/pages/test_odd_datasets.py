@@ -26,10 +26,14 @@ DATASETS = {
     "no links": {"interactions": ring("user", "to_user", type="like", time=DAYS)},
     "no stars": {"ratings": ring("user", "item")},
     "equal stars": {"ratings": ring("user", "item", rating=4, time=DAYS)},
+    "only events": {"events": ring("user", "item", type=["play", "purchase", "hover"] * 12, time=DAYS)},
+    "only views": {"events": ring("user", "item", type="view")},
+    "only visitors": {"events": ring("session", "item", type="play", time=DAYS)},
     "only yes": {"contacts": ring("sender", "recipient", reply="positive")},
 }
 OF_DATASET = ["overview", "people", "items", "fields", "calibration", "influencers", "influencers-experiment"]
-OF_PERSON = ["friends", "items", "matches", "suggestions", "search", "feed", "network"]
+OF_DATASET += ["rating-scale", "event-types", "try-history"]
+OF_PERSON = ["friends", "items", "matches", "suggestions", "search", "feed", "network", "neighbours", "try-history"]
 
 
 def walk(client, dataset):
@@ -39,8 +43,9 @@ def walk(client, dataset):
     addresses += [reverse("field", args=["town", "diet"])]
     addresses += [reverse("item", args=["town", item.key]) for item in Item.objects.of(dataset)[:1]]
     for person in Person.objects.of(dataset).filter(key__in=["b", "new"]):
+        addresses += [reverse("person", args=["town", person.key])]
         addresses += [reverse(f"person-{name}", args=["town", person.key]) for name in OF_PERSON]
-    pages = {address: client.get(address, {"q": "a"}) for address in addresses}
+    pages = {address: client.get(address, {"q": "a", "item": "b"}) for address in addresses}
     assert [address for address, page in pages.items() if page.status_code != 200] == []
     return "".join(page.text for page in pages.values())
 
