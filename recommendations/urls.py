@@ -1,5 +1,5 @@
 from django.urls import include, path
 
-PARTS = ["friends", "items", "matches", "fields", "influencers", "catalogue", "events"]
+PARTS = ["friends", "items", "matches", "fields", "influencers", "catalogue"]
 
-urlpatterns = [path("", include(f"recommendations.{part}.urls")) for part in [*PARTS, "pages"]]
+urlpatterns = [path("", include(f"recommendations.{part}.urls")) for part in [*PARTS, "events", "pages"]]

@@ -23,7 +23,7 @@ from socialrec.navigation import redirect_back
 # By task: its icon, the page on which its results are read, and what it gives.
 TASK_LOOKS = {
     "ties": ("users", "people", "Each person’s friends, closest first."),
-    "items": ("package", "people", "What each person will like, and how they would rate it."),
+    "items": ("package", "people", "What each person will like or choose next."),
     "matches": ("heart-handshake", "people", "People to meet who are likely to say yes."),
     "fields": ("tags", "fields", "What each post and comment is about."),
     "influence": ("megaphone", "influencers", "Whom to listen to in each category."),

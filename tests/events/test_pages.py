@@ -79,7 +79,8 @@ def test_a_mistake_saves_nothing(make_dataset, signed_in, manager):
     wrong = [("positive", -1), ("positive", 101), ("positive", "nan"), ("good", 1), ("", 2)]
     for change in [*({"hover": one} for one in wrong), {"share": ("", "")}, {"": ("seen", 1)}]:
         answer = client.post(TYPES, filled(client, play=("positive", 2), **change))
-        assert "Nothing was saved" in answer.text and "invalid-feedback" in answer.text, change
+        assert "Nothing was saved" in answer.text, change
+        assert "invalid-feedback" in answer.text, change
     assert params_of(town, "items") == {}
 
 
