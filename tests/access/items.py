@@ -1,3 +1,3 @@
 from tests.access.rules import MANAGERS, READERS
 
-RULES = {"person-neighbours": READERS, "api-neighbours": READERS, "rating-scale": MANAGERS}
+RULES = {"person-neighbours": READERS, "api-neighbours": READERS, "api-recommend": READERS, "rating-scale": MANAGERS}

@@ -10,6 +10,7 @@ from tests.access.addresses import addresses
 from tests.access.test_walk import visit
 
 ATTRIBUTE, MESSAGE, VOTER = "secret-creed", "secret-message", "secret-voter"
+DEED, VISIT = "secret-deed", "secret-session"
 # Somebody with no link to anyone, who has the same items as everyone else.
 BUYER, RATER = "secret-buyer", "secret-rater"
 # These list people as such, which tells nothing of what they have.
@@ -31,7 +32,8 @@ def planted(make_dataset, generated_tables, score):
         pd.DataFrame({"user": RATER, "item": popular, "rating": 5}),
     ]
     tables["ratings"] = pd.concat([ratings, *strangers])
-    dataset = make_dataset(**tables)
+    deeds = {"user": ratings["user"].mode()[0], "item": popular[0], "type": [DEED, "play"], "session": VISIT}
+    dataset = make_dataset(**tables, events=deeds)
     update_params(dataset, "matches", pairs=[{"wants": "wanted_religion", "offers": "religion"}])
     for task in TASKS.values():
         for method in task.methods:
@@ -71,7 +73,7 @@ def test_no_answer_to_a_role_holds_what_that_role_may_not_learn(planted, signed_
         return everything_shown(planted, signed_in(account), api(account, town), person)
 
     to_manager, to_reader, to_labeler = shown_to(manager), shown_to(reader), shown_to(labeler)
-    for secret in (ATTRIBUTE, MESSAGE, VOTER, BUYER, RATER):
+    for secret in (ATTRIBUTE, MESSAGE, VOTER, BUYER, RATER, DEED, VISIT):
         assert where(to_manager, secret), f"{secret} was not planted where it can be found."
     assert {secret: where(to_reader, secret) for secret in (ATTRIBUTE, MESSAGE, VOTER)} == {
         ATTRIBUTE: set(),
@@ -81,6 +83,8 @@ def test_no_answer_to_a_role_holds_what_that_role_may_not_learn(planted, signed_
     assert [
         (secret, found) for secret in (ATTRIBUTE, VOTER, BUYER, RATER) if (found := where(to_labeler, secret))
     ] == []
+    for shown in (to_reader, to_labeler):
+        assert where(shown, DEED) | where(shown, VISIT) == set()
     of_items = {name for name, _ in to_reader if "item" in name or "rating" in name} - DIRECTORIES
     assert where(to_reader, BUYER) & of_items == set()
     assert where(to_reader, RATER) & {"api-items", "person-items", "batch of items"} == set()

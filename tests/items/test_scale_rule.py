@@ -49,7 +49,7 @@ def test_what_is_stated_prevails():
     assert scale_of(harsh, lowest_rating=0, highest_rating=10).no_rating is None
     assert scale_of({1: 50, 2: 20, 5: 1}, rating_kind="ratings").kind == "ratings"
     assert scale_of({4: 5, 5: 5}, rating_kind="counts").kind == "counts"
-    assert set(STATED) == set(RatingParams.model_fields)
+    assert {*STATED, "event_types"} == set(RatingParams.model_fields)
 
 
 @given(st.lists(st.floats(-1e12, 1e12) | st.integers(-2, 12).map(float) | st.just(np.nan), max_size=30))

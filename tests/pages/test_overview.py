@@ -43,7 +43,7 @@ def test_each_task_says_what_it_still_needs(make_dataset, signed_in, manager):
     make_dataset(friendships=FRIENDS)
     page = signed_in(manager).get(OVERVIEW)
     assert {card.task.name for card in page.context["cards"] if not card.needs} == {"ties"}
-    assertContains(page, "Import ratings, plays or purchases.")
+    assertContains(page, "Import ratings, or events such as plays.")
     assertContains(page, "Ready to score", count=1)
 
 
