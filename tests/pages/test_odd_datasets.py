@@ -27,8 +27,6 @@ DATASETS = {
     "no stars": {"ratings": ring("user", "item")},
     "equal stars": {"ratings": ring("user", "item", rating=4, time=DAYS)},
     "only events": {"events": ring("user", "item", type=["play", "purchase", "hover"] * 12, time=DAYS)},
-    "only views": {"events": ring("user", "item", type="view")},
-    "only visitors": {"events": ring("session", "item", type="play", time=DAYS)},
     "only yes": {"contacts": ring("sender", "recipient", reply="positive")},
 }
 OF_DATASET = ["overview", "people", "items", "fields", "calibration", "influencers", "influencers-experiment"]
@@ -52,6 +50,11 @@ def walk(client, dataset):
 
 def test_an_empty_dataset_has_every_page(make_dataset, signed_in, manager):
     walk(signed_in(manager), make_dataset())
+
+
+@pytest.mark.parametrize("who", ["user", "session"])
+def test_a_log_of_views_alone_has_every_page(make_dataset, signed_in, manager, who):
+    assert "36 events" in walk(signed_in(manager), make_dataset(events=ring(who, "item", type="view")))
 
 
 @pytest.mark.parametrize("lack", DATASETS)
