@@ -8,6 +8,7 @@ from scoring.runs import upkeep
 from scoring.runs.current import RANK_TASK, SCORE_TASK
 from scoring.runs.prune import prune
 from socialrec.celery import app
+from socialrec.datasets.retention import expire_events
 from socialrec.datasets.write_ahead_log import truncate_log
 from socialrec.jobs.attempt import Attempt
 from socialrec.jobs.running import job_task
@@ -37,7 +38,9 @@ def evaluate(attempt: Attempt) -> dict[str, Any]:
 @app.task(name="scoring.rescore_due")
 def rescore_due() -> None:
     upkeep.refit_outdated()
+    expire_events()
     upkeep.rescore_due()
+    upkeep.follow_events()
     upkeep.complete_erasures()
     prune()
     truncate_log()

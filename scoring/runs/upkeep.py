@@ -1,4 +1,4 @@
-"""Scoring that nobody asks for: on a dataset's schedule, after an upgrade, and after a person is erased."""
+"""Scoring that nobody asks for: on a dataset's schedule, after new events, an upgrade or an erasure."""
 
 from datetime import timedelta
 from functools import partial
@@ -17,15 +17,30 @@ from socialrec.jobs.models import Job
 
 # How long the runs that learned from an erased person may stay, if scoring again fails or is cancelled.
 ERASURE_DEADLINE = timedelta(days=1)
+# Lists follow each event without a run, so one starts only once the log has grown by this share, and by so many events.
+NEW_SHARE, FEWEST_NEW_EVENTS = 0.05, 100
+# The rest after a scoring job before events start another: at least this long, and this many times what the runs took.
+SHORTEST_REST, REST_FACTOR = timedelta(minutes=15), 10
 
 
 def rescore_due() -> None:
     """Every worker calls this each minute, so a dataset is locked while its turn is checked."""
     for pk in Dataset.objects.filter(rescore_hours__isnull=False).values_list("pk", flat=True):
         with transaction.atomic():
-            dataset = Dataset.objects.select_for_update(skip_locked=True, no_key=True).filter(pk=pk).first()
+            dataset = _locked(pk)
             if dataset and _is_due(dataset):
-                _start(dataset)
+                for task in _tasks_to_rescore(dataset):
+                    _start(dataset, task)
+
+
+def follow_events() -> None:
+    """Fit again the methods in use that read the log, where enough of it is new to them."""
+    for unlocked in Dataset.objects.filter(counts__events__gt=0):
+        if _behind_the_log(unlocked):
+            with transaction.atomic():
+                dataset = _locked(unlocked.pk)
+                for run in _behind_the_log(dataset) if dataset else []:
+                    _start(unlocked, run.task, run.method)
 
 
 def refit_outdated() -> None:
@@ -50,9 +65,38 @@ def complete_erasures() -> None:
         erasure.delete()
 
 
+def _locked(pk: int) -> Dataset | None:
+    """It waits for the row, since a busy log holds that most of the time."""
+    return Dataset.objects.select_for_update(no_key=True).filter(pk=pk).first()
+
+
+def _behind_the_log(dataset: Dataset) -> list[Run]:
+    """The log's version rises by one for each event."""
+    enough = max(FEWEST_NEW_EVENTS, NEW_SHARE * dataset.counts.get("events", 0))
+    runs = [
+        run
+        for run in current_runs(dataset).only("task", "method", "versions", "seconds").order_by("pk")
+        if "events" in run.changes_since(dataset)
+        and dataset.versions.get("events", 0) - run.versions.get("events", 0) >= enough
+    ]
+    rest = max(SHORTEST_REST, timedelta(seconds=REST_FACTOR * sum(run.seconds or 0 for run in runs)))
+    jobs = scoring_jobs(dataset)
+    is_resting = runs and (jobs.unfinished().exists() or jobs.filter(finished_at__gt=timezone.now() - rest).exists())
+    return [] if is_resting else runs
+
+
+def _tasks_to_rescore(dataset: Dataset) -> list[str | None]:
+    """On a live site the log has always changed, which is no reason to score the tasks that do not read it."""
+    changes = [(run.task, set(run.changes_since(dataset))) for run in current_runs(dataset)]
+    if {name for _, names in changes for name in names} != {"events"}:
+        return [None]
+    return list(dict.fromkeys(task for task, names in changes if names))
+
+
 def _is_due(dataset: Dataset) -> bool:
     runs = current_runs(dataset).only("task", "method", "versions")
-    has_changed = any(run.is_stale(dataset) for run in runs) if runs else dataset.revision > 0
+    has_rows = dataset.revision > 0 or dataset.counts.get("events")
+    has_changed = any(run.is_stale(dataset) for run in runs) if runs else has_rows
     if dataset.rescore_hours is None or not has_changed:
         return False
     jobs = scoring_jobs(dataset)

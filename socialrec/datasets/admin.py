@@ -3,7 +3,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import JSONField, QuerySet
+from django.db.models import JSONField, Q, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
 from django.utils.text import Truncator
@@ -92,6 +92,25 @@ class InteractionAdmin(PeopleRowAdmin):
 class RatingAdmin(PeopleRowAdmin):
     list_display = ["id", "user", "item", "rating", "time", "dataset"]
     search_fields = ["user", "item"]
+
+
+@admin.register(models.Event)
+class EventAdmin(RowAdmin):
+    """The log is append-only, so an event can only be read or deleted."""
+
+    list_display = ["key", "user", "session", "type", "item", "count", "time", "dataset"]
+    search_fields = ["key", "user", "session"]
+    search_help_text = "The exact id of an event, a person or a session."
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, row: Any = None) -> bool:
+        return False
+
+    def _conditions(self, term: str) -> Iterator[Q]:
+        datasets = Q(dataset__in=list(models.Dataset.objects.values_list("pk", flat=True)))
+        yield from (datasets & Q(key=term), datasets & Q(user=term), datasets & Q(session=term, session__gt=""))
 
 
 @admin.register(models.Contact)

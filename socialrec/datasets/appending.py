@@ -105,7 +105,7 @@ def _store(dataset: int, events: dict[str, PostedEvent]) -> set[str]:
             new |= _insert(dataset, [events[key] for key in taken])
         if new:
             counts["events"] = counts.get("events", 0) + len(new)
-            versions["events"] = versions.get("events", 0) + 1
+            versions["events"] = versions.get("events", 0) + len(new)
             now = connection.ops.adapt_datetimefield_value(datetime.now(UTC))
             cursor.execute(
                 "UPDATE datasets_dataset SET counts = %s, versions = %s, changed_at = %s WHERE id = %s",

@@ -1,19 +1,20 @@
 """Removing a person, an item or a whole dataset, with all that refers to it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db import models
 from django.db.models import Q
+from django.db.models.functions import Length
 from django.dispatch import Signal
 
 from socialrec.datasets.admin_log import refresh_log
 from socialrec.datasets.documents import IDS_PER_QUERY, written_interactions
 from socialrec.datasets.forgetting import Traces, forget_in_imports
 from socialrec.datasets.locks import write_lock
-from socialrec.datasets.models import Dataset, Interaction, Item, Person, Post, Row, note_write, references_to
+from socialrec.datasets.models import Dataset, Event, Interaction, Item, Person, Post, Row, note_write, references_to
 from socialrec.datasets.revisions import EMPTIED, set_state, sweep
-from socialrec.datasets.tables import INTERACTION_PREFIX, tables
+from socialrec.datasets.tables import INTERACTION_PREFIX, Table, tables
 from socialrec.datasets.uploads import delete_uploads
 from socialrec.datasets.writing import changing
 
@@ -30,9 +31,24 @@ def referring(field: "models.ForeignKey[Any, Any]", dataset: Dataset, ids: list[
     return rows.filter(dataset=dataset) if issubclass(field.model, Row) and not field.db_index else rows  # type: ignore[attr-defined]
 
 
+def find_named(dataset: Dataset, table: Table, ids: list[str]) -> list[Any]:
+    """The people, or the items, with these ids. One that only events have named so far is an unsaved row."""
+    column = next(name for name, kind in tables()["events"].mentions.items() if kind == table.kind)
+    found = []
+    for keys in _slices([key for key in dict.fromkeys(ids) if key]):
+        stored = list(table.model.objects.of(dataset).filter(key__in=keys))
+        events = Event.objects.of(dataset).filter(**{f"{column}__in": set(keys) - {row.key for row in stored}})
+        unsaved = [table.model(dataset=dataset, key=key) for key in events.values_list(column, flat=True).distinct()]
+        found += stored + unsaved
+    return found
+
+
 def erase_person(dataset: Dataset, person: Person) -> None:
     """Remove the person, their rows, their text wherever it was repeated, and the labels about them."""
     with changing(dataset):
+        if person.pk is None:
+            person, _ = Person.objects.get_or_create(dataset=dataset, key=person.key)
+        _delete_events_of(dataset, person)
         posts = dict(Post.objects.of(dataset).filter(user=person).values_list("key", "text"))
         interactions = Interaction.objects.of(dataset)
         sent = dict(interactions.filter(user=person).values_list("key", "text"))
@@ -50,8 +66,17 @@ def erase_person(dataset: Dataset, person: Person) -> None:
 
 
 def delete_item(dataset: Dataset, item: Item) -> None:
+    delete_items(dataset, [item])
+
+
+def delete_items(dataset: Dataset, items: Sequence[Item]) -> None:
+    """Events have no index by item, so many items share one pass through the log."""
     with changing(dataset):
-        _delete_with_references(dataset, item)
+        for keys in _slices([item.key for item in items]):
+            Event.objects.of(dataset).filter(item__in=keys).delete()
+        for item in items:
+            if item.pk:
+                _delete_with_references(dataset, item)
 
 
 def hide_rows(dataset: Dataset) -> None:
@@ -68,6 +93,17 @@ def delete_dataset(dataset: Dataset) -> None:
         delete_uploads(dataset)
         dataset.delete()
         _forget_in_admin()
+
+
+def _delete_events_of(dataset: Dataset, person: Person) -> None:
+    """With what they did in the same sessions while signed out."""
+    events = Event.objects.of(dataset)
+    own = events.filter(user=person.key)
+    for sessions in _slices(sorted(set(own.values_list("session", flat=True)) - {""})):
+        # The index of sessions serves only a query that repeats its condition, and that of users must not be chosen.
+        visits = events.filter(session__gt="", session__in=sessions)
+        visits.alias(length=Length("user")).filter(length=0).delete()
+    own.delete()
 
 
 def _forget_in_admin() -> None:

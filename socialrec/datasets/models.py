@@ -47,6 +47,12 @@ class Dataset(models.Model):
         validators=[MinValueValidator(1), MaxValueValidator(24 * 365)],
         help_text="Score again this often, if the data has changed. Empty means never.",
     )
+    keep_events_days = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(1), MaxValueValidator(100 * 365)],
+        help_text="Older events are deleted for good, imported ones too. Empty keeps them all.",
+    )
 
     class Meta:
         ordering = ["name"]

@@ -56,6 +56,9 @@ def raise_revision(dataset: Dataset, growth: Mapping[str, int]) -> None:
     counts.update(growth)
     written = set(growth) & set(tables())
     versions.update(written)
+    # The log's version rises by one for each new event, so that a run can tell how many it has not seen.
+    if growth.get("events", 0) > 1:
+        versions["events"] += growth["events"] - 1
     for kind, table in tables().items():
         if table.is_label and kind in growth:  # a vote cast during the import may have taken a row's place
             counts[kind] = table.model.objects.filter(dataset=dataset).count()
@@ -85,6 +88,12 @@ def raise_versions(dataset: Dataset, names: list[str]) -> None:
     _, versions = _tallies_for_update(dataset)
     versions.update(names)
     set_state(dataset, versions=dict(versions))
+
+
+def overtaken_events(dataset: Dataset) -> int:
+    """Within a transaction, no more are overtaken until it ends."""
+    with transaction.atomic(savepoint=False):
+        return _tallies_for_update(dataset)[1][OVERTAKEN]
 
 
 def _tallies_for_update(dataset: Dataset) -> tuple[Counter[str], Counter[str]]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from socialrec.datasets.erasing import delete_item, erase_person
+from socialrec.datasets.erasing import delete_items, erase_person, find_named
 from socialrec.datasets.importing.report import Report
 from socialrec.datasets.locks import refuse_during_import
 from socialrec.datasets.models import Dataset, Friendship, Item, Person
@@ -71,15 +71,13 @@ def write_records(dataset: Dataset, table: Table, records: Sequence[Mapping[str,
 
 def delete_keys(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]]) -> int:
     """Returns how many of the rows there were. Deleting a person erases them."""
-    deleted = 0
     with changing(dataset):
-        for key in keys:
-            for row in matching(dataset, table, key):
-                deleted += 1
-                if isinstance(row, Person):
-                    erase_person(dataset, row)
-                elif isinstance(row, Item):
-                    delete_item(dataset, row)
-                else:
-                    row.delete()
-    return deleted
+        if table.model not in (Person, Item):
+            return sum(row.delete()[1][row._meta.label] for key in keys for row in matching(dataset, table, key))
+        found = find_named(dataset, table, [key["id"] for key in keys])
+        if table.model is Item:
+            delete_items(dataset, found)
+        else:
+            for person in found:
+                erase_person(dataset, person)
+        return len(found)

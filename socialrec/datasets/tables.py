@@ -1,6 +1,6 @@
 """One description per table. Its model, its files, its frame and its API are all made from this. It needs no Django."""
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache, cached_property
 from pkgutil import resolve_name
 from typing import Any, Literal
@@ -254,12 +254,12 @@ TABLES = (
         f"{OURS}Event",
         # People and items stand as their ids, so that an event can be stored while an import holds those tables.
         (
-            Column("user", aliases=PERSON),
-            Column("item", required=True, aliases=ITEM),
+            Column("user", aliases=f"{PERSON} visitor_id"),
+            Column("item", required=True, aliases=f"{ITEM} stock_code sku track_id song_id video_id"),
             Column("type", required=True, aliases="event event_type feedback_type action kind"),
-            Column("session", aliases="session_id visit visit_id"),
-            TIME,
-            Column("count", "integer", default=1, minimum=0),
+            Column("session", aliases="session_id user_session visit visit_id invoice_no order_id"),
+            replace(TIME, aliases=f"{TIME.aliases} event_time played_at order_date invoice_date"),
+            Column("count", "integer", default=1, minimum=0, aliases="quantity qty plays play_count listen_count"),
             Column("request", aliases="request_id"),
             Column("id", blank=False, aliases="event_id"),
         ),

@@ -37,7 +37,7 @@ def keys(model, dataset):
 def test_events_are_counted_without_raising_the_revision(post, dataset):
     assert post(PLAY).json() == {"added": 1, "updated": 0, "unchanged": 0, "notes": []}
     assert post([PLAY] * 300).json()["added"] == 300
-    assert (dataset.counts["events"], dataset.versions["events"], dataset.revision) == (301, 2, 0)
+    assert (dataset.counts["events"], dataset.versions["events"], dataset.revision) == (301, 301, 0)
     assert timezone.now() - Event.objects.of(dataset).latest("time").time < timedelta(minutes=1)
 
 

@@ -35,12 +35,12 @@ class Command(BaseCommand):
             raise CommandError(f"Your own dataset is called {NAME}. Set SOCIALREC_HOME to another folder for the demo.")
         # Each step is checked on its own, so that a start that was interrupted is finished by the next.
         if not dataset.counts.get("users"):
-            from socialrec.datasets.generated import generate
+            from socialrec.datasets.generated import KINDS, generate
 
             self.stderr.write("Generating a community", str)
             # Generated sentences repeat, so encoding fewer of them loses nothing and shortens the first start.
             update_params(dataset, "fields", sentence_tokens=6000)
-            import_frames(dataset, generate().tables)
+            import_frames(dataset, generate(only=[*KINDS, "events"]).tables)
             campaigns.start(Campaign(dataset=dataset, name="What are people talking about?"), manager=None)
         if not all(current_run(dataset, name) or task.needs(dataset.counts) for name, task in TASKS.items()):
             run_and_wait(SCORE_TASK, dataset, scoring_title(None), {"task": None, "method": None})

@@ -25,7 +25,7 @@ class DatasetSerializer(serializers.ModelSerializer):
         model = Dataset
         fields = [
             *("name", "revision", "changed_at", "counts", "generated"),
-            *("reasons_name_people", "reasons_name_buyers", "rescore_hours"),
+            *("reasons_name_people", "reasons_name_buyers", "rescore_hours", "keep_events_days"),
         ]
 
 

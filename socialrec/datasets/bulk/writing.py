@@ -17,8 +17,11 @@ CONVERTED_ROWS = 50_000
 
 def insert_frame(
     model: type[models.Model], frame: pd.DataFrame, ignore_conflicts: bool = False, **constants: Any
-) -> None:
-    """Insert in one transaction. A field that is no column takes its value from `constants`, or its default."""
+) -> int:
+    """Insert in one transaction, and return how many rows went in.
+
+    A field that is no column takes its value from `constants`, or its default.
+    """
     fields = cells.fields_of(model, frame.columns)
     blank = model(**constants)
     shared = {
@@ -30,13 +33,17 @@ def insert_frame(
     values = [field.get_db_prep_save(value, connection) for field, value in shared.items()]
     marks = ("%s, " if connection.vendor == "postgresql" else "?, ") * len(shared)
     ending = "WHERE true ON CONFLICT DO NOTHING" if ignore_conflicts else ""
+    inserted = 0
     with transaction.atomic(savepoint=False):
         for part in _slices(frame):
             if connection.vendor == "postgresql" and not ignore_conflicts:
                 _copy(target, shared, part, fields)
+                inserted += len(part)
                 continue
             for given, params in cells.as_subqueries(part, fields):
-                cells.execute(f"{_verb('INSERT')} INTO {target} SELECT {marks}* FROM {given} {ending}", values + params)
+                insert = f"{_verb('INSERT')} INTO {target} SELECT {marks}* FROM {given} {ending}"
+                inserted += cells.execute(insert, values + params).rowcount
+    return inserted
 
 
 def update_frame(model: type[models.Model], frame: pd.DataFrame) -> None:
@@ -50,14 +57,16 @@ def update_frame(model: type[models.Model], frame: pd.DataFrame) -> None:
                 cells.execute(f"{update} FROM {given} WHERE {quote(key.column)} = column1", params)
 
 
-def delete_rows(model: type[models.Model], primary_keys: np.ndarray) -> None:
-    """Delete in one transaction, with no cascade and no signals."""
+def delete_rows(model: type[models.Model], primary_keys: np.ndarray) -> int:
+    """Delete in one transaction, with no cascade and no signals. Returns how many rows there were."""
     key = model._meta.pk
     delete = f"DELETE FROM {quote(model._meta.db_table)} WHERE {quote(key.column)}"
+    deleted = 0
     with transaction.atomic(savepoint=False):
         for part in _slices(pd.DataFrame({key.name: primary_keys})):
             for given, params in cells.as_subqueries(part, [key]):
-                cells.execute(f"{delete} IN (SELECT column1 FROM {given})", params)
+                deleted += cells.execute(f"{delete} IN (SELECT column1 FROM {given})", params).rowcount
+    return deleted
 
 
 def _verb(verb: str) -> str:

@@ -42,6 +42,10 @@ def _by_name(table: Table, sheet: Sheet, headers: Sequence[str], given: Mapping[
     free = [header for header in headers if header not in given and header not in guessed]
     guessed |= match_columns([column for column in table.columns if column.name not in given.values()], free)
     free = [header for header in free if header not in guessed]
+    if table.kind == "events" and "count" not in [*given.values(), *guessed.values()]:
+        # As Last.fm calls its counts of plays.
+        weights = [header for header in free if plain(header) == "weight" and header in sheet.sample]
+        guessed |= {header: "count" for header in weights[:1] if sheet.sample[header].str.fullmatch(r"\d*").all()}
     if SIGN in open_edge_columns and (header := sign_header(table, sheet, free)):
         guessed[header] = SIGN
     return guessed

@@ -60,6 +60,8 @@ def guess_table(title: str, headers: Sequence[str], is_lone: bool) -> Table | No
     words = set(re.findall(r"[a-z]+", title.lower()))
     ranked: dict[tuple[int, bool], list[Table]] = defaultdict(list)
     for table in tables().values():
+        if table.kind == "events":  # `logs` tells these from ratings
+            continue
         matched = match_columns(table.columns, headers)
         is_named = not words.isdisjoint([table.kind, *table.aliases.split()])
         fits = len(matched) == len(headers) or (is_lone and len(matched) > len(headers) / 2)

@@ -15,6 +15,7 @@ from socialrec.datasets.files.grids import GridSheet
 from socialrec.datasets.files.headers import AGAIN, UNNAMED
 from socialrec.datasets.files.layouts import LAYOUTS
 from socialrec.datasets.files.layouts.base import Layout
+from socialrec.datasets.files.logs import log_or
 from socialrec.datasets.files.mapping import given_columns, guess_columns
 from socialrec.datasets.files.mended import MendedSheet, by_source
 from socialrec.datasets.files.names import guess_table, plain, table_named
@@ -129,8 +130,11 @@ def plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
     if not insisted and list(map(plain, headers)) == WECHAT_USERS:
         table = tables()["users"]
     stem = sheet.file.plain_name.stem
-    if not table and (stands_alone or (sheet.file.named_by_user and sheet.title == stem)):
+    may_guess = stands_alone or (sheet.file.named_by_user and sheet.title == stem)
+    if not table and may_guess:
         table = table_of_edges(sheet) or guess_table(stem, headers if sheet.has_header else [], is_lone)
+    if headers and not (told and told is table):
+        table = log_or(table, sheet, chosen, may_guess)
     if chosen.kind == SKIP:
         return replace(plan, skipped=CHOSE_TO_SKIP)
     if layout and not chosen.columns and (not insisted or insisted.kind in layout.kinds):
@@ -166,7 +170,10 @@ def _mapping_fault(plan: Plan, table: Table, sheet: Sheet) -> str:
         if twin and name not in used and header not in plan.choices.columns:
             used[twin] += 1
     has_type = plan.choices.type or not sheet.has_header or sheet.comments or DIRECTION in used
+    has_type = has_type or table.kind == "events"
     missing = [name for name in table.required if name not in used and not (name == "type" and has_type)]
+    if table.kind == "events" and used.keys().isdisjoint(["user", "session"]):
+        missing.insert(0, "user")
     # With no header, the user's word is all that can name an attribute.
     attributes = [name for header, name in plan.columns.items() if table.has_profile and UNNAMED.fullmatch(header)]
     if unknown := [name for name in used if name not in [*table.by_name, *edge_columns(table), *attributes]]:

@@ -35,9 +35,10 @@ class Positions:
 def by_position(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Positions:
     """Places the headers that the user has not: `given` has the others."""
     cells = {header: sheet.sample[header].str.strip().str.lower() for header in sheet.headers if header not in given}
-    if len(table.references) < 2:
+    id_columns = table.references or table.mentions
+    if len(id_columns) < 2:
         return _in_our_order(table, sheet.headers, cells, given)
-    names = [name for name in table.references if name not in given.values()]
+    names = [name for name in id_columns if name not in given.values()]
     if names == ["user", "item"] and _has_products_first(list(cells.values())):
         names.reverse()
     ids = dict(zip(cells, names, strict=False))
@@ -51,7 +52,8 @@ def by_position(table: Table, sheet: Sheet, given: Mapping[str, str]) -> Positio
 def _after_the_ids(table: Table, sheet: Sheet, cells: dict[str, pd.Series], given: Mapping[str, str]) -> Positions:
     """A value, a time or both. An interaction's type may come before them."""
     is_unweighted = any(map(KONECT_UNWEIGHTED.match, sheet.comments))  # then the number is how often the edge occurs
-    value = "count" if is_unweighted else next((name for name in VALUES if name in table.by_name), "")
+    is_counted = is_unweighted or table.kind == "events"
+    value = "count" if is_counted else next((name for name in VALUES if name in table.by_name), "")
     open_names = [name for name in table.by_name if name not in given.values()]
     contents = {header: _content(column) for header, column in cells.items()}
     placed = {}
@@ -150,5 +152,5 @@ def _has_products_first(columns: list[pd.Series]) -> bool:
 
 def _has_times_first(table: Table, first: pd.Series, second: pd.Series) -> bool:
     """As in a log of contacts, `time person person`, where two columns of people's ids would look alike."""
-    pattern = DATE if "item" in table.references else f"{DATE}|{UNIX_SECONDS}"
+    pattern = DATE if "item" in table.by_name else f"{DATE}|{UNIX_SECONDS}"
     return _mostly(first, pattern) and not _mostly(second, f"{DATE}|{UNIX_TIME}")

@@ -87,9 +87,11 @@ def _verdict_in(table: Table, sheet: Sheet, rows: pd.DataFrame, left_out: str, c
     """The column of ours that one which would be left out may stand for."""
     is_link = table.links_people and "weight" in table.by_name
     verdict = SIGN if is_link else next((name for name in ("rating", "reply") if name in table.by_name), "")
+    used = {name: header for header, name in columns.items()}
+    if table.kind == "events" and "type" not in used:
+        verdict = "type"
     if not verdict:
         return ""
-    used = {name: header for header, name in columns.items()}
     # With the first rows, so that a column which changes between two blocks does not look constant.
     seen = [frame for frame in (sheet.sample, rows) if left_out in frame]
     cells = [frame[left_out] for frame in seen]

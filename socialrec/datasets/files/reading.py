@@ -15,6 +15,7 @@ from socialrec.datasets.files.edges import (
 )
 from socialrec.datasets.files.formulas import typed_ids, unescaped
 from socialrec.datasets.files.layouts.base import Converter, Layout, Parts, Surroundings, plainly_headed
+from socialrec.datasets.files.logs import implied_type, returns_among_ratings, with_returns
 from socialrec.datasets.files.mapping import given_columns, guess_columns, mapped
 from socialrec.datasets.files.mended import MendedSheet
 from socialrec.datasets.files.planning import Plan
@@ -69,22 +70,27 @@ def origin_of(plan: Plan, sheet: Sheet) -> Origin:
 def _read_as(plan: Plan, sheet: Sheet) -> ReadAs:
     chosen = plan.choices
     given = given_columns(sheet.headers, chosen.columns)
-    lacks_type = plan.kinds == ["interactions"] and "type" not in plan.columns.values()
+    lacks_type = plan.kinds in (["interactions"], ["events"]) and "type" not in plan.columns.values()
     return ReadAs(
         plan.kinds[0],
         {header: name for header, name in plan.columns.items() if name != ATTRIBUTE or header in given},
         decimal=chosen.decimal,
-        type=(chosen.type or EDGE_TYPE) if lacks_type else "",
+        type=_type_of(plan, sheet) if lacks_type else "",
         friends_of=chosen.friends_of,
         comments=[found[0] for found in map(UNDIRECTED_COMMENT.match, sheet.comments) if found],
     )
+
+
+def _type_of(plan: Plan, sheet: Sheet) -> str:
+    """Of the rows of a file that has no column for it."""
+    return plan.choices.type or (implied_type(sheet, plan.columns) if plan.kinds == ["events"] else EDGE_TYPE)
 
 
 def _sheet_batches(plan: Plan, around: Surroundings) -> Iterator[Batch]:
     sheet = around.sheet
     origin = origin_of(plan, sheet)
     layout = plan.layout
-    convert = _layout_converter(layout, around, origin) if layout else partial(_as_table, plan, sheet, origin)
+    convert = _layout_converter(layout, around, origin) if layout else partial(_as_table, plan, around, origin)
     for rows in sheet.rows():
         # A later line of JSON may bring columns that the first ones lacked.
         raw = rows.cells.reindex(columns=list(dict.fromkeys([*sheet.headers, *rows.cells]))).astype("str")
@@ -104,7 +110,8 @@ def _layout_converter(layout: Layout, around: Surroundings, origin: Origin) -> C
     return lambda raw: convert(pd.DataFrame({name: as_typed(text) for name, text in plainly_headed(raw).items()}))
 
 
-def _as_table(plan: Plan, sheet: Sheet, origin: Origin, raw: pd.DataFrame) -> Parts:
+def _as_table(plan: Plan, around: Surroundings, origin: Origin, raw: pd.DataFrame) -> Parts:
+    sheet = around.sheet
     table: Table = plan.table  # type: ignore[assignment]
     columns = guess_columns(table, sheet, list(raw), plan.choices.columns)
     # Planning saw only the first rows.
@@ -112,7 +119,14 @@ def _as_table(plan: Plan, sheet: Sheet, origin: Origin, raw: pd.DataFrame) -> Pa
         raise ImportRefused(question.fault(sheet))
     cells = mapped(table, raw, columns, origin)
     if "type" in table.required and "type" not in cells:
-        cells["type"] = plan.choices.type or EDGE_TYPE
+        cells["type"] = _type_of(plan, sheet)
+        if table.kind == "events" and not plan.choices.type:
+            around.report.note(f"{sheet.name} has no column type, so its events are of type {_type_of(plan, sheet)}.")
+    if table.kind == "events":
+        cells = with_returns(cells, origin.headers.get("count", ""))
+    elif table.kind == "ratings" and (returns := returns_among_ratings(raw, cells)).any():
+        cells = cells[~returns]
+        around.report.note(f"{sheet.name}: left out the rows with a negative quantity. As events, they are returns.")
     yield table.kind, cells
 
 

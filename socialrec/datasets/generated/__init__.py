@@ -11,7 +11,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from socialrec.datasets.generated import labels
+from socialrec.datasets.generated import labels, log
 from socialrec.datasets.generated.activity import Activity
 from socialrec.datasets.generated.catalogue import Catalogue
 from socialrec.datasets.generated.matching import Matching
@@ -33,8 +33,9 @@ _TABLES = {
     "blocks": lambda made: made.network.blocks(),
     "field_votes": lambda made: labels.field_votes(made.population, made.document_fields),
     "tie_scores": lambda made: labels.tie_scores(made.population, made.closeness),
+    "events": lambda made: log.events(made.catalogue),
 }
-KINDS = tuple(_TABLES)
+KINDS = tuple(kind for kind in _TABLES if kind != "events")  # the log is made only when it is asked for
 
 
 @dataclass(frozen=True)

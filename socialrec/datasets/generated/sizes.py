@@ -18,6 +18,7 @@ class Sizes:
     comments: int  # the interactions that have text, so there are `posts + comments` documents
     items: int
     ratings: int
+    events: int
     contacts: int
     voted_documents: int  # each gets five voters' votes on the six fields
     scorers: int  # people who score all their friends
@@ -39,6 +40,7 @@ class Sizes:
             "comments": interactions // 6,
             "items": items,
             "ratings": people * min(25, items // 5),
+            "events": 20 * people,
             "contacts": people * min(20, people // 10),
             "voted_documents": min(200, posts // 4),
             "scorers": min(30, people // 5),

@@ -11,13 +11,16 @@ from socialrec.datasets.importing.merging import Merged, key_names, merge, value
 from socialrec.datasets.importing.report import TableReport
 from socialrec.datasets.importing.spool import Spool
 from socialrec.datasets.importing.staging import TRANSACTION_BYTES, TRANSACTION_ROWS, Stage
-from socialrec.datasets.models import Interaction, Post
+from socialrec.datasets.models import Event, Interaction, Post
 from socialrec.datasets.tables import Table
 
 BUCKET_ROWS = 2_000_000
 BUCKET_BYTES = 128 * 2**20
 PROFILE_BUCKET_BYTES = 16 * 2**20  # dictionaries take ten times their spooled size
 NEIGHBOURS = 64  # consecutive primary keys that go to the same bucket, because they share pages of the index
+
+# An id that was made for an event, and those of its characters that say where it stands in the index.
+MADE_EVENT_ID = r"^(c[0-9a-f]{3})[0-9a-f]{23}(-\d+)?$"
 
 
 class TableChanges:
@@ -41,8 +44,7 @@ class TableChanges:
                 size = math.ceil(len(merged.added) / math.ceil(parts)) or 1
                 for start in range(0, len(merged.added) or 1, size):
                     part = merged.added.iloc[start : start + size]
-                    # Labels also arrive from the browser meanwhile, and those are the newer.
-                    self.stage.insert(self.table.model, part, ignore_conflicts=self.table.is_label)
+                    self._stage(part)
                     yield part
 
     def unnamed(self) -> np.ndarray:
@@ -54,6 +56,14 @@ class TableChanges:
         for rows in self.updates.drain():
             bulk.update_frame(self.table.model, rows)
         bulk.delete_rows(self.table.model, self.removals)
+
+    def _stage(self, rows: pd.DataFrame) -> None:
+        """Labels and events also arrive meanwhile, without the lock, and those stay."""
+        is_log = self.table.model is Event
+        passed_over = self.stage.insert(self.table.model, rows, ignore_conflicts=self.table.is_label or is_log)
+        if is_log:
+            self.report.added -= passed_over
+            self.report.unchanged += passed_over
 
     def _buckets(self, rows: Spool, resolve: Callable[[pd.DataFrame], pd.DataFrame]) -> list[Spool]:
         """Split the rows into parts that fit in memory, with all the rows of a key in one part.
@@ -69,7 +79,10 @@ class TableChanges:
                 buckets[0].add(frame)
                 continue
             is_pair = self.table.key[-1] in self.table.references
-            numbers = frame[key[-1]] // NEIGHBOURS if is_pair else pd.util.hash_pandas_object(frame[key], index=False)
+            keys = (
+                frame["key"].str.replace(MADE_EVENT_ID, r"\1", regex=True) if self.table.model is Event else frame[key]
+            )
+            numbers = frame[key[-1]] // NEIGHBOURS if is_pair else pd.util.hash_pandas_object(keys, index=False)
             for number, part in frame.groupby(numbers.to_numpy() % len(buckets)):
                 buckets[number].add(part.reset_index(drop=True))
         return buckets
@@ -80,6 +93,8 @@ class TableChanges:
 
     def _account(self, merged: Merged, incoming: int) -> None:
         added, updated, stored = merged.added, merged.updated, merged.stored
+        if self.table.model is Event and not self.replace:  # the log is append-only
+            updated = updated[:0]
         self.report.added += len(added)
         self.report.updated += len(updated)
         self.report.unchanged += len(stored) - len(updated)

@@ -10,7 +10,9 @@ from typing import Any
 import pandas as pd
 from django.db import Error as DatabaseError
 from django.db import transaction
+from django.db.models import Max
 
+from socialrec.datasets.events import unknown_type_notes
 from socialrec.datasets.importing.batches import Batch
 from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.repeats import after_earlier_repeats
@@ -19,8 +21,8 @@ from socialrec.datasets.importing.report import Report
 from socialrec.datasets.importing.spool import Spool
 from socialrec.datasets.importing.staging import Registry, Stage
 from socialrec.datasets.importing.validation import Checked, Validation
-from socialrec.datasets.models import Dataset, Item, Person, Row
-from socialrec.datasets.revisions import raise_revision, sole_writer, sweep
+from socialrec.datasets.models import Dataset, Event, Item, Person, Row
+from socialrec.datasets.revisions import overtaken_events, raise_revision, sole_writer, sweep
 from socialrec.datasets.tables import Table, tables
 
 CATALOGUES: dict[type[Row], str] = {Person: "users", Item: "items"}
@@ -42,9 +44,13 @@ class Import:
     rating_counts: list[pd.Series] = field(default_factory=list)  # for each batch, its rows with each rating
     _total_rows: int = 0
     _listed: set[str] = field(default_factory=set)  # the kinds that the input is about
+    _event_types: set[str] = field(default_factory=set)
+    _last_event: int = 0  # the highest primary key of an event when the import began
 
     def run(self, batches: Iterable[Batch]) -> Report:
         self.report.dry_run = self.dry_run
+        if self.replace:
+            self._last_event = Event.objects.aggregate(last=Max("pk", default=0))["last"]
         rows = self._validate(batches)
         waiting = self.progress and partial(self.progress, 0, "Waiting for another import to finish")
         with sole_writer(self.dataset, waiting):
@@ -56,6 +62,7 @@ class Import:
                     if self.dataset.staging:
                         sweep(self.dataset)
                 raise
+        self.report.notes += unknown_type_notes(self.dataset, self._event_types)
         return self.report
 
     def _validate(self, batches: Iterable[Batch]) -> dict[str, Spool]:
@@ -65,13 +72,16 @@ class Import:
                 self._listed.add(batch.table.kind)
             if "rating" in good and len(good):
                 self.rating_counts.append(good["rating"].value_counts(dropna=False))
+            if batch.table.kind == "events":
+                self._event_types.update(good["type"].unique())
             if batch.origin.skipped_at:
-                good = after_earlier_repeats(good, self.dataset, batch.origin.skipped_at)
+                good = after_earlier_repeats(batch.table, good, self.dataset, batch.origin.skipped_at)
             rows[batch.table.kind].add(good)
         return rows
 
     def _write(self, rows: dict[str, Spool]) -> None:
         stage = Stage(self.dataset, self.dry_run)
+        overtaken_before = overtaken_events(self.dataset) if "events" in rows else 0
         registries = {model: Registry(model, stage) for model in CATALOGUES}
         changes = [
             TableChanges(table, stage, self.report.table(kind), self.replace and kind in self._listed)
@@ -90,14 +100,14 @@ class Import:
         replaced = [change.table.model for change in changes if change.replace]
         for change in changes:
             if change.replace:
-                plan_removals(change, registries.get(change.table.model), replaced, self.report)
+                plan_removals(change, registries.get(change.table.model), replaced, self.report, self._last_event)
             elif self.replace and change.table.is_label:
                 self.report.note(f"{change.table.kind}: labels are added and updated, but never removed by a replace.")
         if self.before_publishing:
             self.before_publishing(self.dataset.revision + bool(self._growth()))
         if not self.dry_run:
             stage.update_statistics()
-            self._publish(changes)
+            self._publish(changes, overtaken_before)
 
     def _resolve(self, table: Table, registries: dict[type[Row], Registry], rows: pd.DataFrame) -> pd.DataFrame:
         keys = {
@@ -123,9 +133,11 @@ class Import:
             if one.added or one.created or one.updated or one.removed
         }
 
-    def _publish(self, changes: list[TableChanges]) -> None:
+    def _publish(self, changes: list[TableChanges], overtaken_before: int) -> None:
         with self.publishing():
             if growth := self._growth():
                 for change in changes:
                     change.apply()
+                if "events" in growth:
+                    growth["events"] -= overtaken_events(self.dataset) - overtaken_before
                 raise_revision(self.dataset, growth | {"documents": sum(c.document_growth for c in changes)})

@@ -11,13 +11,21 @@ from socialrec.datasets.importing.changes import TableChanges
 from socialrec.datasets.importing.merging import value_names
 from socialrec.datasets.importing.report import EXAMPLES, Report
 from socialrec.datasets.importing.staging import Registry
-from socialrec.datasets.models import Interaction, Post, Row, references_to
+from socialrec.datasets.models import Event, Interaction, Post, Row, references_to
+from socialrec.datasets.tables import tables
 
 
-def plan_removals(changes: TableChanges, registry: Registry | None, replaced: Collection[type], report: Report) -> None:
-    """Mark the rows that the files do not name. People and items that other rows still mention stay, as bare ids."""
+def plan_removals(
+    changes: TableChanges, registry: Registry | None, replaced: Collection[type], report: Report, last_event: int
+) -> None:
+    """Mark the rows that the files do not name. People and items that other rows still mention stay, as bare ids.
+
+    So do the events after the primary key `last_event`, which were posted once the import had begun.
+    """
     table, dataset = changes.table, changes.stage.dataset
     going = changes.unnamed()
+    if table.model is Event:
+        going = going[going <= last_event]
     if registry and len(going):
         mentioned = np.isin(going, _mentioned(registry, replaced))
         _strip(changes, going[mentioned])
@@ -47,6 +55,11 @@ def _mentioned(registry: Registry, replaced: Collection[type]) -> np.ndarray:
             if issubclass(field.model, Row):
                 rows = rows.filter(dataset=registry.stage.dataset)
             found.append(bulk.read_frame(rows.order_by().distinct(), [field.name])[field.name].to_numpy())
+    for column, kind in tables()["events"].mentions.items():
+        if Event not in replaced and tables()[kind].model is registry.model:
+            dataset = registry.stage.dataset
+            named = registry.model.objects.of(dataset).filter(key__in=Event.objects.of(dataset).values(column))
+            found.append(bulk.read_frame(named, ["id"])["id"].to_numpy())
     return np.concatenate(found)
 
 

@@ -29,9 +29,10 @@ class Stage:
         self._rows_since_gap = 0
         self.large_tables: set[type[Row]] = set()
 
-    def insert(self, model: type[Row], rows: pd.DataFrame, ignore_conflicts: bool = False) -> None:
+    def insert(self, model: type[Row], rows: pd.DataFrame, ignore_conflicts: bool = False) -> int:
+        """Returns how many rows were passed over for a conflict."""
         if self.dry_run or rows.empty:
-            return
+            return 0
         if not self.dataset.staging:
             set_state(self.dataset, staging=True)
         if self._rows_since_gap > NOTICEABLE_ROWS:
@@ -40,8 +41,10 @@ class Stage:
         if len(rows) > NOTICEABLE_ROWS:
             self.large_tables.add(model)
         with _sqlite_cache(len(rows) > NOTICEABLE_ROWS), fenced(self.dataset):
-            bulk.insert_frame(model, rows, ignore_conflicts, dataset=self.dataset, revision=self.dataset.revision + 1)
+            revision = self.dataset.revision + 1
+            inserted = bulk.insert_frame(model, rows, ignore_conflicts, dataset=self.dataset, revision=revision)
         self._rows_since_gap += len(rows)
+        return len(rows) - inserted
 
     def update_statistics(self) -> None:
         """Until PostgreSQL has looked at the new rows, it plans queries for the table as it was."""

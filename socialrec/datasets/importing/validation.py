@@ -11,12 +11,13 @@ import pandas as pd
 from socialrec.datasets.importing.batches import Batch, Origin, text_column
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report, excerpt
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
-from socialrec.datasets.tables import ID_LENGTH, Table
+from socialrec.datasets.tables import ID_LENGTH, NEEDS_ACTOR, Table
 
-# For an interaction keyed by its content, the number of its file, within which repeats are counted; else -1.
+# For an interaction or an event keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
 BOTH_WAYS = "both_ways"
 BACK = "-back"  # behind the id of an undirected interaction, for its way back
+ACTOR_BYTES = 3  # of the digest of who did it, with which the id of an event begins
 LACKS = "lacks_"  # before a field's name: which rows say nothing about it
 
 
@@ -77,6 +78,11 @@ def check(batch: Batch) -> Checked:
             columns[LACKS + column.stored_as] = cells[name].isna()
         if column.required and not column.may_be_blank and not column.choices and values.dtype == "str":
             checks[name].append((values == "", "A value is required."))
+    if table.kind == "events":
+        actors = [name for name in ("user", "session") if name in cells]
+        if not actors:
+            raise ImportRefused(Fault(batch.origin.name, "events needs the column user or session."))
+        checks[actors[0]].append(((columns[actors[0]] == "") & (columns[actors[-1]] == ""), NEEDS_ACTOR))
     if table.has_profile and (attributes := [name for name in cells if name not in table.by_name]):
         columns["profile"] = _profiles(cells[attributes], checks)
     if batch.both_ways is not None:
@@ -120,7 +126,10 @@ def with_keys(table: Table, rows: pd.DataFrame, file_number: int = 0) -> pd.Data
         content = [column for column in table.columns if column.name != "id"]
         given = rows[unnamed]
         parts = [given.get(column.name, pd.Series(column.when_absent, given.index)) for column in content]
-        keys = keys.mask(unnamed, content_keys(*parts).set_axis(given.index))
+        made = content_keys(*parts).set_axis(given.index)
+        if table.kind == "events" and len(given):
+            made = "c" + _actor_digests(given) + made.str.slice(1)
+        keys = keys.mask(unnamed, made)
         return rows.assign(key=keys, **{UNNAMED_IN: np.where(unnamed, file_number, -1).astype(np.int32)})
     return rows
 
@@ -132,6 +141,14 @@ def content_keys(*columns: pd.Series) -> pd.Series:
         first = first + "\x00" + other
     # The letter in front keeps a spreadsheet from taking an id for a number.
     return pd.Series(["c" + blake2b(text.encode(), digest_size=10).hexdigest() for text in first.tolist()], dtype="str")
+
+
+def _actor_digests(events: pd.DataFrame) -> pd.Series:
+    """Rows are stored in the order of their ids, so this keeps a person's history on a few pages of the database."""
+    user, session = (events.get(name, pd.Series("", events.index, "str")) for name in ("user", "session"))
+    codes, actors = user.where(user != "", session).factorize()
+    digests = [blake2b(actor.encode(), digest_size=ACTOR_BYTES).hexdigest() for actor in actors.tolist()]
+    return pd.Series(pd.array(digests, dtype="str").take(codes), events.index)
 
 
 def attribute_name(header: str) -> str:

@@ -4,26 +4,27 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.deleting import start_deleting
 from socialrec.datasets.downloads import export_response
-from socialrec.datasets.erasing import erase_person
-from socialrec.datasets.models import Dataset, Person
+from socialrec.datasets.erasing import erase_person, find_named
+from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
 
 
 class SettingsForm(forms.ModelForm):
     class Meta:
         model = Dataset
-        fields = ["reasons_name_people", "reasons_name_buyers", "rescore_hours"]
+        fields = ["reasons_name_people", "reasons_name_buyers", "rescore_hours", "keep_events_days"]
         labels = {
             "reasons_name_people": "Reasons name people",
             "reasons_name_buyers": "Reasons name buyers and listeners too",
             "rescore_hours": "Hours between scheduled runs",
+            "keep_events_days": "Days that events are kept",
         }
 
 
@@ -53,7 +54,7 @@ def settings(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
         return redirect("dataset-settings", dataset.name)
     find = FindPersonForm(request.GET if "erase" in request.GET else None)
     if find.is_valid():
-        if Person.objects.of(dataset).filter(key=find.cleaned_data["erase"]).exists():
+        if find_named(dataset, tables()["users"], [find.cleaned_data["erase"]]):
             return redirect("person-erase", dataset.name, find.cleaned_data["erase"])
         find.add_error("erase", "Nobody has this id.")
     filled = [kind for kind in tables() if dataset.counts.get(kind)]
@@ -67,7 +68,9 @@ def export(request: DatasetRequest, dataset: Dataset) -> HttpResponseBase:
 
 @dataset_page(Role.MANAGER)
 def erase(request: DatasetRequest, dataset: Dataset, person: str) -> HttpResponse:
-    found = get_object_or_404(Person.objects.of(dataset), key=person)
+    found = next(iter(find_named(dataset, tables()["users"], [person])), None)
+    if found is None:
+        raise Http404("Nobody has this id.")
     if request.method == "POST":
         erase_person(dataset, found)
         messages.success(request, "The person was erased.")
