@@ -43,6 +43,13 @@ def follow_events() -> None:
                     _start(unlocked, run.task, run.method)
 
 
+def notable_changes(run: Run, dataset: Dataset) -> list[str]:
+    """`run.changes_since`, with the log only if enough of it is new. Its version rises by one for each event."""
+    new_events = dataset.versions.get("events", 0) - run.versions.get("events", 0)
+    is_enough = new_events >= max(FEWEST_NEW_EVENTS, NEW_SHARE * dataset.counts.get("events", 0))
+    return [name for name in run.changes_since(dataset) if name != "events" or is_enough]
+
+
 def refit_outdated() -> None:
     outdated = Run.objects.filter(published_at__isnull=False, replaced_at=None).exclude(fit_version=FIT_VERSION)
     for dataset in Dataset.objects.filter(pk__in=outdated.values("dataset")):
@@ -71,14 +78,8 @@ def _locked(pk: int) -> Dataset | None:
 
 
 def _behind_the_log(dataset: Dataset) -> list[Run]:
-    """The log's version rises by one for each event."""
-    enough = max(FEWEST_NEW_EVENTS, NEW_SHARE * dataset.counts.get("events", 0))
-    runs = [
-        run
-        for run in current_runs(dataset).only("task", "method", "versions", "seconds").order_by("pk")
-        if "events" in run.changes_since(dataset)
-        and dataset.versions.get("events", 0) - run.versions.get("events", 0) >= enough
-    ]
+    current = current_runs(dataset).only("task", "method", "versions", "seconds").order_by("pk")
+    runs = [run for run in current if "events" in notable_changes(run, dataset)]
     rest = max(SHORTEST_REST, timedelta(seconds=REST_FACTOR * sum(run.seconds or 0 for run in runs)))
     jobs = scoring_jobs(dataset)
     is_resting = runs and (jobs.unfinished().exists() or jobs.filter(finished_at__gt=timezone.now() - rest).exists())

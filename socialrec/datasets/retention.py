@@ -11,8 +11,9 @@ from socialrec.datasets.models import Dataset, Event, note_write
 from socialrec.datasets.revisions import DELETED_ROWS, let_others_write
 from socialrec.datasets.writing import changing
 
-# Times have no index, which would slow every write. So a search is followed by a rest this many times as long.
-REST = 100
+# Times have no index, which would slow every write. So a slow search is followed by a far longer rest.
+SLOW_SECONDS, REST_FACTOR = 1, 100
+MOST_ROWS = 1_000_000  # in one call, so that the rest of the upkeep gets its turn
 _rests_until: dict[tuple[int, int], float] = {}
 
 
@@ -22,11 +23,12 @@ def expire_events() -> None:
         if not days or started < _rests_until.get((dataset.pk, days), 0):
             continue
         old = Event.objects.of(dataset).filter(time__lt=timezone.now() - timedelta(days=days))
-        ids = sorted(old.values_list("pk", flat=True))
+        ids = sorted(old.values_list("pk", flat=True)[:MOST_ROWS])
         searched = time.monotonic() - started
         with suppress(DatasetBusy):  # then the next call tries again
             _delete(dataset, ids)
-            _rests_until[dataset.pk, days] = started + REST * searched
+            if searched > SLOW_SECONDS and len(ids) < MOST_ROWS:
+                _rests_until[dataset.pk, days] = started + REST_FACTOR * searched
 
 
 def _delete(dataset: Dataset, ids: list[int]) -> None:

@@ -19,7 +19,7 @@ def admin_url(model, page, *args):
 
 
 def test_every_model_can_be_listed_searched_filtered_and_opened(town, add_rows, root):
-    add_rows(town, fields={"name": ["pets"]})
+    add_rows(town, fields={"name": ["pets"]}, events=[{"session": "s", "item": "x", "type": "view"}])
     for model in apps.get_app_config("datasets").get_models():
         listed = root.get(admin_url(model, "changelist"), {} if model is Dataset else {"dataset__id__exact": town.pk})
         assert listed.context["cl"].result_count > 0

@@ -22,7 +22,7 @@ def test_last_fm_plays_are_not_stars(load, stored):
         "user_taggedartists.dat": "userID\tartistID\ttagID\tday\tmonth\tyear\n2\t99\t13\t1\t4\t2009\n",
     }
     load(files, as_folder=True)
-    assert stored("ratings", "user item rating") == [("2", "51", None)]
+    assert stored("events", "user item type count") == [("2", "51", "play", 13883)]
     assert stored("items", "id name") == [("51", "The Tins")]
     assert stored("friendships", "user friend") == [("2", "3")]
 

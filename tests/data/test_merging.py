@@ -139,7 +139,7 @@ RATED, BOUGHT = "user,item,rating,time\na,x,1,2024-01-01\n", "user,item,time\na,
 )
 def test_a_later_purchase_keeps_the_rating(load, stored, imports):
     for files in imports:
-        load(files)
+        load(files, "--as=ratings")
     assert stored("ratings", "rating time") == [(1, utc(2024, 2, 1))]
 
 

@@ -59,7 +59,7 @@ def test_values_are_read_as_an_import_reads_them(post, time):
 
 
 @pytest.mark.parametrize(
-    "column, value",
+    ("column", "value"),
     [
         *[("user", " "), ("item", None), ("type", ""), ("item", ["a"]), ("id", "x" * 256)],
         *[("time", "soon"), ("time", "2024-13-01"), ("count", -1), ("count", 1.5), ("count", "many")],

@@ -62,7 +62,7 @@ def merge(
 
 
 def number_repeats(frames: list[pd.DataFrame]) -> list[pd.DataFrame]:
-    """Interactions and events with no id are keyed by content. Within one file, the second of a kind gets `-2`, and so on."""
+    """A row with no id is keyed by its content. Within one file, the second of a kind gets `-2`, and so on."""
     if UNNAMED_IN not in frames[0]:
         return frames
     rows = pd.concat([frame[["key", UNNAMED_IN]] for frame in frames], ignore_index=True)

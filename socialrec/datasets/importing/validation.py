@@ -13,7 +13,7 @@ from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Rep
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
 from socialrec.datasets.tables import ID_LENGTH, NEEDS_ACTOR, Table
 
-# For an interaction or an event keyed by its content, the number of its file, within which repeats are counted; else -1.
+# For a row that is keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
 BOTH_WAYS = "both_ways"
 BACK = "-back"  # behind the id of an undirected interaction, for its way back
