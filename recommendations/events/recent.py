@@ -6,7 +6,7 @@ from django.db.models import F
 
 from recommendations.events.types import stated_types
 from socialrec.datasets.event_types import Meaning, event_types, type_named
-from socialrec.datasets.models import Dataset, Event, Item, Person
+from socialrec.datasets.models import SESSION_INDEX, Dataset, Event, Item, Person
 
 SHOWN = 10
 
@@ -24,7 +24,7 @@ def recent_events(dataset: Dataset, person: Person) -> list[RecentEvent]:
     events = list(log.filter(user=person.key)[:SHOWN])
     if sessions := {event.session for event in events} - {""}:
         # Worded so that the index on sessions is used, and not that on people, in which every visitor is "".
-        visits = log.filter(session__gt="", session__in=sessions).exclude(user__gt="")
+        visits = log.filter(SESSION_INDEX.condition, session__in=sessions).exclude(user__gt="")
         events += visits[:SHOWN]
         events.sort(key=lambda event: (event.time is not None, event.time, event.pk), reverse=True)
     types = event_types(stated_types(dataset))

@@ -13,6 +13,7 @@ from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.runs.current import current_run, current_runs, methods_of, scoring_jobs, start_scoring
 from scoring.runs.plan import CannotScore
+from scoring.runs.upkeep import notable_changes
 from scoring.task_settings import counts_of, default_method
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
@@ -73,7 +74,7 @@ def overview(request: DatasetRequest, dataset: Dataset) -> HttpResponse:
             runs=[runs[task, method] for method in methods_of(dataset, task) if (task, method) in runs],
             default=(default := current_run(dataset, task)),
             default_method=default_method(dataset, task),
-            is_stale=default is not None and default.is_stale(dataset),
+            is_stale=default is not None and bool(notable_changes(default, dataset)),
         )
         for task, look in TASK_LOOKS.items()
     ]

@@ -152,6 +152,14 @@ def test_an_items_page_counts_those_who_have_it_by_an_event(make_dataset, score,
     assert not re.search(r"Nobody has|Ratings|jazz\d", page.text)
 
 
+def test_one_more_event_leaves_the_overview_up_to_date(make_dataset, score, signed_in, api, manager):
+    town = make_dataset(events=two_tastes())
+    score(town, "items")
+    posted = api(manager, town).post(f"/api/v1{TOWN}events/", {"user": "jazz2", "item": "Monk", "type": "play"})
+    assert posted.status_code < 300
+    assert "Up to date" in signed_in(manager).get(TOWN).text
+
+
 def test_a_trial_adds_to_a_persons_history_and_names_unknown_ids(make_dataset, score, signed_in, manager):
     score(make_dataset(events=two_tastes()), "items")
     client, address = signed_in(manager), f"{TOWN}people/jazz2/try/"
