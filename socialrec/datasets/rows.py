@@ -30,7 +30,9 @@ def matching(dataset: Dataset, table: Table, values: Mapping[str, Any]) -> Query
     if table.model is Friendship and wanted:
         mirrored = {"friend" if name == "user" else "user": value for name, value in wanted.items()}
         return table.model.objects.filter(pk__in=rows.values("pk").union(published.filter(**mirrored).values("pk")))
-    if values.keys() & table.references.keys() and table.key[0] not in values:
+    if values.get("session"):  # its index serves only a query that repeats its condition
+        rows = rows.filter(session__gt="")
+    if values.keys() & {*table.references, "user", "session"} and table.key[0] not in values:
         # Asked for these in the order of the key, the database would walk the whole of the key's index.
         return table.model.objects.filter(pk__in=rows.values("pk"))
     return rows

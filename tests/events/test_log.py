@@ -79,6 +79,21 @@ def test_an_unknown_type_is_stored_and_pointed_out_until_it_has_a_meaning(post, 
     assert dataset.counts["events"] == 2
 
 
+def test_a_manager_pages_through_a_persons_or_a_sessions_events(post, api, manager, dataset):
+    post([PLAY | {"id": 1}, PLAY | {"id": 2, "session": "s"}, PLAY | {"id": 3, "session": "s", "user": None}])
+    client = api(manager, dataset)
+    for query, expected in [({"user": "ann"}, ["1", "2"]), ({"session": "s"}, ["2", "3"])]:
+        first = client.get(URL, query | {"limit": 1}).json()
+        assert [row["id"] for row in first["results"] + client.get(first["next"]).json()["results"]] == expected
+
+
+def test_posted_events_alone_can_be_scored(post, dataset, score):
+    post([PLAY, PLAY | {"item": "jam"}, PLAY | {"user": "bo"}])
+    run = score(dataset, "items", "popularity")
+    dataset.refresh_from_db()
+    assert (keys(Person, dataset), run.is_stale(dataset)) == (["ann", "bo"], False)
+
+
 def test_a_reader_neither_posts_nor_reads(api, reader, dataset):
     client = api(reader, dataset)
     assert (client.post(URL, PLAY).status_code, client.get(URL).status_code) == (403, 403)
