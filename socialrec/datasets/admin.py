@@ -110,7 +110,7 @@ class EventAdmin(RowAdmin):
 
     def _conditions(self, term: str) -> Iterator[Q]:
         datasets = Q(dataset__in=list(models.Dataset.objects.values_list("pk", flat=True)))
-        yield from (datasets & Q(key=term), datasets & Q(user=term), datasets & Q(session=term, session__gt=""))
+        yield from (datasets & Q(key=term), datasets & Q(user=term), datasets & Q(models.HAS_SESSION, session=term))
 
 
 @admin.register(models.Contact)

@@ -135,7 +135,7 @@ def _insert(dataset: int, events: list[PostedEvent]) -> set[str]:
         for part in _slices(rows):
             marks = ",".join([f"({dataset:d},0,?,?,?,?,?,?,?,?)"] * len(part))
             statements.append((f"VALUES {marks}", [cell for row in part for cell in row]))
-    new = set()
+    new: set[str] = set()
     with connection.wrap_database_errors:
         for source, params in statements:
             found = connection.connection.execute(f"{INSERT} {source} ON CONFLICT DO NOTHING RETURNING key", params)

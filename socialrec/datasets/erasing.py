@@ -12,7 +12,18 @@ from socialrec.datasets.admin_log import refresh_log
 from socialrec.datasets.documents import IDS_PER_QUERY, written_interactions
 from socialrec.datasets.forgetting import Traces, forget_in_imports
 from socialrec.datasets.locks import write_lock
-from socialrec.datasets.models import Dataset, Event, Interaction, Item, Person, Post, Row, note_write, references_to
+from socialrec.datasets.models import (
+    HAS_SESSION,
+    Dataset,
+    Event,
+    Interaction,
+    Item,
+    Person,
+    Post,
+    Row,
+    note_write,
+    references_to,
+)
 from socialrec.datasets.revisions import EMPTIED, set_state, sweep
 from socialrec.datasets.tables import INTERACTION_PREFIX, Table, tables
 from socialrec.datasets.uploads import delete_uploads
@@ -100,8 +111,8 @@ def _delete_events_of(dataset: Dataset, person: Person) -> None:
     events = Event.objects.of(dataset)
     own = events.filter(user=person.key)
     for sessions in _slices(sorted(set(own.values_list("session", flat=True)) - {""})):
-        # The index of sessions serves only a query that repeats its condition, and that of users must not be chosen.
-        visits = events.filter(session__gt="", session__in=sessions)
+        # With `user=""`, the database might walk every signed-out event in the index of users.
+        visits = events.filter(HAS_SESSION, session__in=sessions)
         visits.alias(length=Length("user")).filter(length=0).delete()
     own.delete()
 

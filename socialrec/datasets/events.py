@@ -45,7 +45,8 @@ def adopt_ids(dataset: Dataset, while_waiting: Callable[[], None] | None = None)
 def unknown_type_notes(dataset: Dataset, types: Iterable[str]) -> list[str]:
     unknown = {name for name in types if name.lower() not in USUAL_TYPES}
     if unknown:
-        stated = {name.lower() for _, names in types_asked.send(Dataset, dataset=dataset) for name in names}
+        answers = types_asked.send(Dataset, dataset=dataset)
+        stated = {name.lower() for _, names in answers for name in names or []}
         unknown = {name for name in unknown if name.lower() not in stated}
     if not unknown:
         return []

@@ -155,9 +155,9 @@ def index(*columns: str) -> models.Index:
 
 HAS_TEXT = models.Q(text__gt="")
 WRITTEN_INDEX = models.Index(fields=["dataset", "revision"], condition=HAS_TEXT, name="datasets_interaction_written")
-SESSION_INDEX = models.Index(
-    fields=["dataset", "session"], condition=models.Q(session__gt=""), name="datasets_event_session"
-)
+# The index serves only a query that repeats this. Were it `> ''`, SQLite would walk that range instead of seeking.
+HAS_SESSION = ~models.Q(session="")
+SESSION_INDEX = models.Index(fields=["dataset", "session"], condition=HAS_SESSION, name="datasets_event_session")
 
 
 class Row(models.Model):

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from socialrec.datasets.erasing import delete_items, erase_person, find_named
 from socialrec.datasets.importing.report import Report
 from socialrec.datasets.locks import refuse_during_import
-from socialrec.datasets.models import Dataset, Friendship, Item, Person
+from socialrec.datasets.models import HAS_SESSION, Dataset, Friendship, Item, Person
 from socialrec.datasets.tables import Table
 from socialrec.datasets.writing import changing
 
@@ -30,8 +30,8 @@ def matching(dataset: Dataset, table: Table, values: Mapping[str, Any]) -> Query
     if table.model is Friendship and wanted:
         mirrored = {"friend" if name == "user" else "user": value for name, value in wanted.items()}
         return table.model.objects.filter(pk__in=rows.values("pk").union(published.filter(**mirrored).values("pk")))
-    if values.get("session"):  # its index serves only a query that repeats its condition
-        rows = rows.filter(session__gt="")
+    if values.get("session"):
+        rows = rows.filter(HAS_SESSION)
     if values.keys() & {*table.references, "user", "session"} and table.key[0] not in values:
         # Asked for these in the order of the key, the database would walk the whole of the key's index.
         return table.model.objects.filter(pk__in=rows.values("pk"))

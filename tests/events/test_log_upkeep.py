@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.db import connection
 from django.urls import reverse
 from django.utils import timezone
 
@@ -15,7 +16,7 @@ from socialrec.datasets.generated import generate
 from socialrec.datasets.importing.batches import frame_batches
 from socialrec.datasets.importing.engine import Import
 from socialrec.datasets.locks import DatasetBusy
-from socialrec.datasets.models import Event, Person
+from socialrec.datasets.models import HAS_SESSION, Event, Person
 from socialrec.datasets.posted_events import read_events
 from socialrec.datasets.retention import expire_events
 from socialrec.datasets.tables import tables
@@ -80,6 +81,12 @@ def test_erasure_takes_the_signed_out_events_of_their_sessions(
         assert api(manager, dataset).delete(f"{API}/users/", [{"id": "ann"}, {"id": "cy"}]).json() == {"deleted": 1}
     assert ids(dataset) == ["3", "4", "5"]
     assert (Person.objects.get().key, dataset.counts["users"]) == ("bo", 1)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL plans by statistics")
+def test_a_session_is_sought_in_its_index(make_dataset):
+    events = Event.objects.of(make_dataset()).filter(HAS_SESSION, session__in=["s", "t"])
+    assert "datasets_event_session (dataset_id=? AND session=?)" in events.explain()
 
 
 def test_deleting_an_item_an_event_or_the_dataset(make_dataset, api, manager):

@@ -37,7 +37,7 @@ class Migration(migrations.Migration):
                 "indexes": [
                     models.Index(fields=["dataset", "user"], name="datasets_ev_dataset_97e33c_idx"),
                     models.Index(
-                        condition=models.Q(("session__gt", "")),
+                        condition=models.Q(("session", ""), _negated=True),
                         fields=["dataset", "session"],
                         name="datasets_event_session",
                     ),
