@@ -78,7 +78,9 @@ class EventReader:
 
     def _in_session(self, table: str, session: str) -> str:
         """The last term is the condition of the index."""
-        return f"{table}.dataset_id = {self.dataset.pk:d} AND {table}.session = {session} AND {table}.session > ''"
+        return (
+            f"{table}.dataset_id = {self.dataset.pk:d} AND {table}.session = {session} AND NOT ({table}.session = '')"
+        )
 
     def _deed(self, item: int, name: str, times: int, day: float) -> Deed:
         return Deed(item, type_named(name, self.types), int(times), float(day))

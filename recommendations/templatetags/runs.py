@@ -5,6 +5,7 @@ from django import template
 from scoring.methods.catalogue import MethodEntry
 from scoring.models import Run
 from scoring.runs.current import methods_of, scoring_jobs
+from scoring.runs.upkeep import notable_changes
 from scoring.task_settings import default_method
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
@@ -16,7 +17,7 @@ register = template.Library()
 @register.simple_tag
 def change_since(run: Run, dataset: Dataset) -> str:
     """What has made a run stale, such as "data has changed". Empty if nothing has."""
-    changed = run.changes_since(dataset)
+    changed = notable_changes(run, dataset)
     changed_tables = [tables()[name] for name in changed if name in tables()]
     if not all(table.is_label for table in changed_tables):
         return "data has changed"

@@ -31,7 +31,11 @@ USUAL_TYPES = {
 
 def event_types(stated: Mapping[str, Mapping[str, Any]]) -> dict[str, EventType]:
     """The usual types, with a manager's `meaning` and `weight` over them. Look a name up with `type_named`."""
-    return USUAL_TYPES | {name.lower(): type_named(name, USUAL_TYPES)._replace(**one) for name, one in stated.items()}
+    own = {
+        name.lower(): EventType(one["meaning"], one.get("weight", 1), type_named(name, USUAL_TYPES).verb)
+        for name, one in stated.items()
+    }
+    return USUAL_TYPES | own
 
 
 def type_named(name: str, types: Mapping[str, EventType]) -> EventType:

@@ -197,9 +197,21 @@ def test_a_negative_event_is_no_like(kind, method):
     assert recommended(log(*many, ("u0", "figs", "like"), ("me", "tea", "like")), method=method)[0] == "figs"
 
 
-def test_a_log_with_no_positive_event_says_what_to_do():
+def test_a_log_that_tells_of_no_taste_says_what_to_do():
     with pytest.raises(socialrec.CannotFit, match="Event types"):
-        recommended(log(("me", "tea", "view")))
+        recommended(log(("me", "tea", "impression")))
+
+
+@pytest.mark.parametrize("only", ["visitors", "views"])
+def test_a_log_in_which_no_person_has_an_item_is_scored(make_dataset, score, api, manager, only):
+    events = listeners().rename(columns={"user": "session"}) if only == "visitors" else listeners().assign(type="view")
+    dataset = make_dataset(events=events)
+    score(dataset)
+    for method in TASK.methods:
+        score(dataset, "items", method)
+    answer = api(manager, dataset).post(f"{API}/recommend/", {"items": ["miles", "coltrane"], "limit": 2}).json()
+    assert set(ids(answer["results"])) == {"monk", "mingus"}
+    assert "cannot tell" in socialrec.evaluate(socialrec.load(events=events), "items").verdict
 
 
 def test_auto_learns_a_generated_order_that_popularity_cannot(tmp_path):

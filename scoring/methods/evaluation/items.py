@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from scoring.methods.base import CannotFit, Ranker
+from scoring.methods.base import Ranker
 from scoring.methods.community import Community
-from scoring.methods.evaluation.bench import Bench, CannotEvaluate
+from scoring.methods.evaluation.bench import Bench
 from scoring.methods.evaluation.bootstrap import Resamples
 from scoring.methods.evaluation.comparison import Comparison
 from scoring.methods.evaluation.lists import ListTrial
@@ -33,10 +33,7 @@ MOST_NEWCOMERS = 1000  # Bound
 
 def evaluate(bench: Bench) -> Result:
     params = RatingParams.among(bench.settings["items"])
-    try:
-        data = with_events(bench.data, params, at_first_event=True)
-    except CannotFit as error:
-        raise CannotEvaluate(str(error)) from None
+    data = with_events(bench.data, params, at_first_event=True)
     training, held, sentence = split(data, bench.cutting_time(data.ratings["time"]), bench.random)
     taken = training
     if len(data.events):

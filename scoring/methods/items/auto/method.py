@@ -11,7 +11,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from scoring.methods.arithmetic import entries, ratio, row_sizes
-from scoring.methods.base import Context
+from scoring.methods.base import CannotFit, Context
 from scoring.methods.community import Community
 from scoring.methods.influence.voices import overall_standing
 from scoring.methods.influence.weights import InfluenceParams
@@ -66,6 +66,8 @@ class Auto(ItemMethod):
     @classmethod
     def fit(cls, data: Community, params: InfluenceParams, context: Context) -> "Auto":
         log = Log.of(data, params, context.now) if len(data.events) else None
+        if log and not log.events.tells_taste.any():
+            raise CannotFit("No event tells of anyone’s taste. Under Event types, give a type a meaning and a weight.")
         data = with_events(data, params)
         feedback = Feedback.of(data, params)
         _, standing = overall_standing(data, params, feedback.scale, context.now)

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.base import CannotFit
 from scoring.methods.community import Community
 from scoring.methods.items.events.histories import NEGATIVE, POSITIVE, SIGNS, Events, Histories
 from scoring.methods.items.params import RatingParams
@@ -86,10 +85,6 @@ def with_events(data: Community, params: RatingParams, at_first_event: bool = Fa
         day = pd.Series(chosen.day).groupby([chosen.owner, chosen.item]).min().reindex([had.owner, had.item]).to_numpy()
     times = EPOCH + np.rint(np.where(day > 0, day, np.nan) * 86_400e6).astype("timedelta64[us]")
     rows = pd.concat([data.ratings, pd.DataFrame({"user": had.owner, "item": had.item, "time": times})])
-    if rows.empty:
-        raise CannotFit(
-            "No person has a positive event. Under Event types, say which types mean that they chose an item."
-        )
     return data.with_tables(ratings=rows.drop_duplicates(["user", "item"]).sort_values(["user", "item"]))
 
 
