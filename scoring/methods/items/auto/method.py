@@ -59,7 +59,7 @@ class Auto(ItemMethod):
 
     Params = InfluenceParams  # influence only names a backer in a reason, and moves no score
 
-    reranker: Reranker
+    reranker: Reranker | None  # None if no person has an item, as in a log of views or of visitors
     rating_model: RatingModel | None  # None if the data has no ratings
     backers: np.ndarray
 
@@ -80,18 +80,17 @@ class Auto(ItemMethod):
             if rating_model and feedback.ratings.nnz > SIDE_BY_SIDE:
                 context.progress(0, "Learning to predict ratings")
                 rating_model.result()
-            reranker = Reranker.fit(
-                feedback,
-                Timeline.of(data.ratings),
-                friends,
-                Network.of(data).friends,
-                context.part(0, 0.5 if log else 1),
-            )
+            reranker = None
+            if feedback.ratings.nnz:
+                timeline, circle = Timeline.of(data.ratings), Network.of(data).friends
+                reranker = Reranker.fit(feedback, timeline, friends, circle, context.part(0, 0.5 if log else 1))
         parts = feedback, reranker, rating_model.result() if rating_model else None, backers(feedback, standing)
         return AutoWithEvents.around(cls(*parts), log, context.part(0.5, 1)) if log else cls(*parts)
 
     @cached_property
     def most_popular(self) -> np.ndarray:
+        if self.reranker is None:
+            return self.feedback.by_popularity
         return pd.unique(np.concatenate([self.reranker.first_stage.order, self.feedback.by_popularity]))
 
     def report(self) -> dict[str, Any]:
@@ -101,9 +100,12 @@ class Auto(ItemMethod):
 
     def notes(self) -> list[str]:
         timely = "The ratings have times, so lists favour what is popular now and each person’s latest taste."
-        return super().notes() + ([] if self.reranker.first_stage.trend_ratios is None else [timely])
+        has_trends = self.reranker and self.reranker.first_stage.trend_ratios is not None
+        return super().notes() + ([timely] if has_trends else [])
 
     def propose(self, users: np.ndarray, top: int, threads: int) -> tuple[Lists, np.ndarray]:
+        if self.reranker is None:
+            return Lists(users[:0], users[:0], np.zeros(0)), np.zeros(0)
         # Someone with neither items nor links gets no list: the fallback gives them popular items, marked as such.
         known_of_each = row_sizes(self.feedback.ratings) + row_sizes(self.reranker.first_stage.links)
         users = users[known_of_each[users] > 0]
@@ -127,7 +129,7 @@ class Auto(ItemMethod):
         return np.concatenate([self.rating_model.predict(some[None], theirs[None])[0] for some, theirs in blocks])
 
     def affinity(self, users: np.ndarray, items: np.ndarray) -> np.ndarray:
-        return self.reranker.first_stage.affinity(users, items)
+        return self.reranker.first_stage.affinity(users, items) if self.reranker else np.zeros(len(users))
 
     @cached_property
     def _dislikes(self) -> sparse.csr_array:
@@ -143,6 +145,7 @@ class Auto(ItemMethod):
         return Proposals(*(column[order] for column in joined))
 
     def _propose_to_group(self, users: np.ndarray, newcomers: bool, top: int) -> Proposals:
+        assert self.reranker
         first_stage = self.reranker.first_stage
         found, chances = self.reranker.chances(users, newcomers)
         candidates = first_stage.positions(found.items)
@@ -189,7 +192,10 @@ class AutoWithEvents(Auto):
         histories = Histories.of(events.take(np.flatnonzero(events.owner < n_users)))
         is_mostly_timed = (events.day[: log.n_logged] > 0).sum() > len(events.day) / 2
         parts = auto.feedback, auto.reranker, auto.rating_model, auto.backers
-        return cls(*parts, next_item, histories, len(events.day), bool(is_mostly_timed))
+        return cls(*parts, next_item, histories, len(events.day), bool(is_mostly_timed) or not auto.reranker)
+
+    def notes(self) -> list[str]:
+        return self.feedback.notes
 
     def report(self) -> dict[str, Any]:
         return super().report() | {"history_events": self.n_events, "lists_by_history": self.lists_by_history}
