@@ -10,7 +10,7 @@ from socialrec.jobs.models import Job
 from socialrec.jobs.waiting import run_here
 from tests.browser import assert_accessible
 from tests.data.samples import utc
-from tests.servers import PATIENCE_SECONDS
+from tests.servers import PATIENCE_SECONDS, wait_for
 
 DROP = """files => {
   const dataTransfer = new DataTransfer();
@@ -139,3 +139,17 @@ def test_a_failed_upload_gives_its_cause(make_dataset, manager, open_page, conso
     expect(page.locator("#upload").get_by_role("alert")).to_contain_text("Sign in to upload")
     assert len(console_errors) == 1
     console_errors.clear()
+
+
+def test_a_dropped_log_becomes_events(make_dataset, manager, open_page, stored):
+    make_dataset()
+    page = open_page(manager)
+    page.goto(reverse("import", args=["town"]))
+    page.evaluate(DROP, {"purchases.csv": "customer,sku,quantity\nann,tea,2\nann,lamp,-1\n"})
+    expect(page.get_by_label("Import as")).to_have_value("events")
+    expect(page.get_by_label("quantity")).to_have_value("count")
+    page.get_by_role("button", name="Check the rows").click()
+    run_here(wait_for(Job.objects.unfinished().first))
+    page.get_by_role("button", name="Import", exact=True).click()
+    run_here(wait_for(Job.objects.unfinished().first))
+    assert sorted(stored("events", "item type count")) == [("lamp", "return", 1), ("tea", "purchase", 2)]
