@@ -233,7 +233,7 @@ DEEDS = st.tuples(*(st.integers(*limits) for limits in [(0, 2), (0, 3), (-1, 1),
 @given(st.lists(DEEDS, min_size=1, max_size=20))
 def test_a_history_is_the_same_from_sums_as_from_single_events(deeds):
     table = pd.DataFrame(deeds, columns=Events._fields)
-    sums = table[table["count"] > 0].groupby(["owner", "item", "sign", "weight"]).agg({"count": "sum", "day": "max"})
+    sums = table[table["times"] > 0].groupby(["owner", "item", "sign", "weight"]).agg({"times": "sum", "day": "max"})
     single, summed = (Histories.of(Events(*one.to_numpy().T)) for one in (table[::-1], sums.reset_index()))
     assert {name: values.tolist() for name, values in vars(single).items()} == {
         name: values.tolist() for name, values in vars(summed).items()

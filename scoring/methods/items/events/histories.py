@@ -21,7 +21,7 @@ class Events(NamedTuple):
     item: np.ndarray
     sign: np.ndarray
     weight: np.ndarray  # of the type
-    count: np.ndarray
+    times: np.ndarray
     day: np.ndarray  # since 1970. One with no time has 0, and so is oldest
 
     def take(self, rows: np.ndarray) -> "Events":
@@ -29,7 +29,7 @@ class Events(NamedTuple):
 
     @property
     def tells_taste(self) -> np.ndarray:
-        return (self.sign != NEGATIVE) & (self.weight * self.count > 0)
+        return (self.sign != NEGATIVE) & (self.weight * self.times > 0)
 
 
 @stored("items.histories")
@@ -52,7 +52,7 @@ class Histories:
 
     @classmethod
     def of(cls, events: Events) -> Self:
-        events = events.take(np.flatnonzero((events.count > 0) & (events.item >= 0)))
+        events = events.take(np.flatnonzero((events.times > 0) & (events.item >= 0)))
         keys = (events.owner.astype(np.int64) << 32) + events.item
         order = np.argsort(keys, kind="stable")
         events, starts = events.take(order), np.flatnonzero(np.diff(keys[order], prepend=-1))
@@ -68,9 +68,9 @@ class Histories:
         return cls(
             owner=events.owner[starts].astype(np.int32),
             item=events.item[starts].astype(np.int32),
-            strength=total(events.weight * events.count * events.tells_taste) * ~is_refused,
+            strength=total(events.weight * events.times * events.tells_taste) * ~is_refused,
             day=latest(events.tells_taste),
-            times_seen=total(events.count * (events.sign == SEEN)),
+            times_seen=total(events.times * (events.sign == SEEN)),
             is_had=np.isfinite(last_yes) & ~is_refused,
             is_refused=is_refused,
         )

@@ -29,7 +29,7 @@ class Popularity:
     def after(self, events: Events) -> Self:
         """With these later events. A negative one counts against its item, and a large count by its root."""
         events = events.take(np.flatnonzero((events.item >= 0) & (events.weight > 0)))
-        amount = np.where(events.sign == NEGATIVE, -1, 1) * events.weight * np.sqrt(events.count)
+        amount = np.where(events.sign == NEGATIVE, -1, 1) * events.weight * np.sqrt(events.times)
         age = len(amount) - np.searchsorted(np.sort(events.day), events.day, "right")
         sums = self.sums * np.exp2(-len(amount) / self.half_lives)[:, None]
         for row, half_life in zip(sums, self.half_lives, strict=True):
