@@ -10,7 +10,7 @@ from scoring.runs.packing import Entry
 
 DEEPEST_OFFSET = 10_000
 MOST_DRAWN = 1_000_000  # bounds the work that a made-up cursor can ask for
-_PACKED = struct.Struct("<IIIqd")
+_PACKED = struct.Struct("<IIIqdq")
 # How far the last row is looked for past its old place: new friends, or new search results, push it down.
 MOST_PUSHED_DOWN = 200
 
@@ -21,6 +21,7 @@ class Cursor(NamedTuple):
     drawn: int  # entries up to that row, those that a filter dropped included
     candidate: int
     score: float
+    last_event: int = 0  # at the first page, if the order follows the log
 
     def encode(self) -> str:
         return base64.urlsafe_b64encode(_PACKED.pack(*self)).decode().rstrip("=")

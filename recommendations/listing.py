@@ -31,6 +31,9 @@ class Listing(ABC):
     # Whether an unknown id can be served, on request.
     serves_strangers: ClassVar[bool] = False
 
+    # The last event that the order follows. `prepare` sets it on a first page, and the cursor on the later ones.
+    last_event = 0
+
     def __init__(self, policy: Policy, run: Run, filters: Mapping[str, Any], as_of: Dataset) -> None:
         """Filters and reasons follow `dataset`. The order follows `as_of`, which is the dataset at the first page."""
         self.policy, self.run, self.filters = policy, run, filters

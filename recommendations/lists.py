@@ -65,6 +65,7 @@ class ListReader:
         self.dataset, self.run, self._after = dataset, run, after
         as_of = _at_revision(dataset, after.revision) if after else dataset
         self.listing = (listing or listing_class(run.task))(Policy(dataset, role), run, filters or {}, as_of)
+        self.listing.last_event = after.last_event if after else 0
         self._unpacker = Unpacker(run.layout)
         self._people, self._items = Records("users"), Records("items")
         self._lists_people = TASKS[run.task].candidates == "users"
@@ -147,7 +148,8 @@ class ListReader:
         names = Names(self._people, self._items, friends - self._blocked[person.pk], self.listing.policy.may_name)
         last, _ = chosen[-1]
         drawn = self._drawn[person.pk][last.candidate]
-        cursor = Cursor(self.listing.as_of.revision, above + len(chosen), drawn, last.candidate, last.score)
+        revision, last_event = self.listing.as_of.revision, self.listing.last_event
+        cursor = Cursor(revision, above + len(chosen), drawn, last.candidate, last.score, last_event)
         return Page(self._explain(person, chosen, above, names), has_more, cursor)
 
     def _explain(self, person: Record, chosen: Chosen, above: int, names: Names) -> list[dict[str, Any]]:

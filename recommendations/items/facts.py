@@ -23,6 +23,7 @@ class FactCheck:
         self.opinions = Opinions(dataset, self.scale)
         # Then the run's own counts still hold.
         self.is_current = run.revision == dataset.revision and run.report.get("scale") == vars(self.scale)
+        self._has_learned_from_events = bool(run.versions.get("events") and dataset.counts.get("events"))
         self._likes_are_explicit = run.report.get("likes_are_explicit") if self.is_current else None
 
     def facts(
@@ -51,7 +52,10 @@ class FactCheck:
                 _take_stored(row, said)
         if not self.is_current:
             self._check_neighbours(rows, opinions, friends)
-            self._count_again(rows, own)
+            if self._has_learned_from_events:
+                _keep_counts(rows)
+            else:
+                self._count_again(rows, own)
         return {(row.person, row.item): row for row in rows}
 
     def _check_neighbours(
@@ -103,6 +107,12 @@ def _support(said: Mapping[int, Opinion], people: set[int], stored: list[int]) -
         if found := {key for key in said if said[key] == opinion and key in people}:
             return Support(len(found), opinion == Opinion.LIKED, [key for key in stored if key in found])
     return None
+
+
+def _keep_counts(rows: list[Facts]) -> None:
+    """The log has no index on items, so only a run can count those who have one by an event."""
+    for row in rows:
+        row.alike, row.raters = row.evidence.get("alike_count", 0), row.evidence.get("raters", 0)
 
 
 def _trust(row: Facts, likes_are_explicit: bool) -> None:

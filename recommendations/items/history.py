@@ -2,14 +2,15 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
 from django.db import connection
 
 from scoring.methods.items.scale import Scale
 from scoring.sql import among, select
-from socialrec.datasets.event_types import EventType, type_named
+from scoring.task_settings import params_of
+from socialrec.datasets.event_types import EventType, event_types, type_named
 from socialrec.datasets.models import Dataset
 
 SECONDS_PER_DAY = 86_400
@@ -26,13 +27,17 @@ class Deed(NamedTuple):
 
 
 class EventReader:
-    def __init__(self, dataset: Dataset, types: Mapping[str, EventType]) -> None:
-        self.dataset, self.types = dataset, types
+    def __init__(self, dataset: Dataset, until: int = 0) -> None:
+        """With `until`, the primary key of an event, it reads no later ones."""
+        self.dataset, self.types = dataset, event_types(params_of(dataset, "items").get("event_types", {}))
         # The join is written as a cross join, which SQLite takes in the order given.
         self._with_item = "CROSS JOIN datasets_item item"
         self._published = (
             f"event.revision <= {dataset.revision:d} AND item.dataset_id = {dataset.pk:d} AND item.key = event.item"
         )
+        if until:
+            # An expression keeps the database from walking the log by primary key.
+            self._published += f" AND event.id + 0 <= {until:d}"
         self._sums = f"item.id, event.type, SUM(event.count), MAX({_day('event.time')})"
 
     def of_people(self, ids: Collection[str]) -> dict[str, list[Deed]]:
@@ -65,6 +70,21 @@ class EventReader:
         sql = f"SELECT {self._sums} FROM datasets_event event {self._with_item} WHERE {where} GROUP BY 1, 2"
         return [self._deed(*row) for row in select(sql, session)]
 
+    def having(self, people: Collection[int], items: Collection[int]) -> set[tuple[int, int]]:
+        """The pairs of these people and items, by primary key, where a positive event stands."""
+        sql = f"""
+            SELECT person.id, {self._sums} FROM datasets_person person CROSS JOIN datasets_event event {self._with_item}
+            WHERE person.id IN {among(people)} AND event.dataset_id = {self.dataset.pk:d} AND event.user = person.key
+            AND {self._published} AND item.id + 0 IN {among(items)} AND event.count > 0 GROUP BY 1, 2, 3
+        """
+        latest: dict[tuple[int, int], tuple[float, bool]] = {}
+        for person, *row in select(sql):
+            deed = self._deed(*row)
+            if deed.type.meaning != "seen":
+                verdict = deed.day, deed.type.meaning == "negative"
+                latest[person, deed.item] = max(verdict, latest.get((person, deed.item), verdict))
+        return {pair for pair, (_, is_refused) in latest.items() if not is_refused}
+
     def after(self, last: int, most: int) -> tuple[int, list[Deed]]:
         """The last primary key, and one deed for each of the latest `most` events past `last`."""
         sql = f"""
@@ -95,6 +115,11 @@ def rated(dataset: Dataset, people: Collection[int], scale: Scale) -> dict[int, 
         is_dislike = rating is not None and scale.is_dislike(rating)
         found[person].append(Deed(item, DISLIKE if is_dislike else LIKE, 1, float(day)))
     return found
+
+
+def last_event() -> int:
+    """The highest primary key, in any dataset."""
+    return select("SELECT MAX(id) FROM datasets_event")[0][0] or 0
 
 
 def today() -> float:

@@ -10,6 +10,7 @@ from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
 from recommendations.items.facts import FactCheck
+from recommendations.items.history import last_event
 from recommendations.items.reasons import Facts, because, explain
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason, reason
@@ -41,6 +42,7 @@ class ItemListing(Listing):
     _has: Mapping[int, set[int]] = {}
     _facts: Mapping[tuple[int, int], Facts] = {}
     _live: "LiveLists | None" = None
+    _at_first_page: "LiveLists | None" = None
 
     def prepare(self, people: list[Record]) -> Mapping[int, set[int]]:
         if self.filters.get("repeats") and not self._tells_history:
@@ -48,7 +50,12 @@ class ItemListing(Listing):
         if self.dataset.counts.get("events") or self.filters.get("repeats") or "items" in self.filters:
             from recommendations.items.live import LiveLists  # brings scipy
 
-            self._live = LiveLists(self.dataset, self.run, self._check.scale, self.filters, people)
+            asked = self.run, self._check.scale, self.filters, people
+            self._live = self._at_first_page = LiveLists(self.dataset, self.dataset, *asked)
+            # A site reports what it showed, which must not shuffle the pages that follow.
+            if self.last_event or self.as_of is not self.dataset:
+                self._at_first_page = LiveLists(self.dataset, self.as_of, *asked, until=self.last_event)
+            self.last_event = self.last_event or last_event()
             self._has = {person.pk: self._live.left_out(person) for person in people}
         # A run leaves out all that a person had by then.
         elif self.dataset.revision != self.run.revision:
@@ -80,9 +87,13 @@ class ItemListing(Listing):
     def reasons(self, person: Record, entry: Entry, candidate: Record, names: Names) -> list[Reason]:
         second_person = bool(self.filters.get("second_person"))
         if entry.evidence.get("by_history"):
-            return [self._because(person, entry, candidate, names, second_person)]
-        if self.dataset.counts.get("events") and not self._tells_history:
-            names = replace(names, known_items={})
+            return [self._because(person, entry.evidence["source"][0], candidate, names, second_person)]
+        # The fact check knows only the people in the tables.
+        if self._live and person.pk <= 0 and (sources := entry.evidence.get("resembles")):
+            return [self._because(person, sources[0], candidate, names, second_person)]
+        if self._live and not self._tells_history and self.dataset.counts.get("events"):
+            sources = self._live.rated(person).intersection(entry.evidence.get("resembles", ()))
+            names = replace(names, known_items={key: names.known_items[key] for key in sources})
         return explain(
             self._facts[person.pk, entry.candidate], names, self._check.scale.kind == "ratings", second_person
         )
@@ -93,28 +104,31 @@ class ItemListing(Listing):
         return {"rating": rating and float(f"{rating:.6g}"), "categories": self._categories(candidate)}
 
     def _parts(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
-        live = self._live
+        live = self._at_first_page
         if live and live.reacts:
             yield from live.opening(person)
+        # After a ranking, this adds the items that the run did not know, or knew as hidden.
+        if live and self.filters.get("repeats"):
+            yield from (Entry(item, 1, {"source": (item,), "by_history": True}) for item in live.had(person))
+        if live and live.reacts:
             yield from stored
             yield from live.popular()
         else:
-            if live and self.filters.get("repeats"):
-                yield from (Entry(item, 1, {"source": (item,), "by_history": True}) for item in live.had(person))
             has_history = self._has.get(person.pk) and has_fit(self.run)
             if has_history and (self.filters.get("items") or self._fallback.had_no_ratings(person)):
                 yield from self._fallback.opening(person)
             yield from stored
         yield from self._fallback.rest(person)
 
-    def _because(self, person: Record, entry: Entry, candidate: Record, names: Names, second_person: bool) -> Reason:
-        (key,) = entry.evidence["source"]
+    def _because(self, person: Record, key: int, candidate: Record, names: Names, second_person: bool) -> Reason:
         deed = self._live.deed_with(person, key) if self._live and key else None
         if deed is None:
             return because(candidate, None) if not key else reason("catalogue", "From the rest of the catalogue.")
         sources = names.items([key]) if self._tells_history or key in self.filters.get("items", ()) else []
         if not sources:
             return reason("history", f"Goes with {'your' if second_person else 'their'} earlier choices.")
+        if not self._tells_history:  # the caller gave the item, but not what a session did with it
+            return because(candidate, sources[0], second_person=second_person)
         return because(candidate, sources[0], deed.type.verb, deed.times, second_person)
 
     @property
@@ -132,7 +146,7 @@ class ItemListing(Listing):
         return FactCheck(self.dataset, self.run)
 
     def _chosen(self, person: Record) -> list[int]:
-        return self._live.had(person) if self._live else []
+        return self._at_first_page.had(person) if self._at_first_page else []
 
     def _categories(self, item: Record) -> list[str]:
         return split_values(item.category, self.run.report.get("commas", False))

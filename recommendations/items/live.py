@@ -19,8 +19,6 @@ from scoring.methods.items.scale import Scale
 from scoring.models import Run
 from scoring.runs.current import fitted, has_fit
 from scoring.runs.packing import Entry
-from scoring.task_settings import params_of
-from socialrec.datasets.event_types import event_types
 from socialrec.datasets.models import Dataset
 
 DEPTH = 100  # entries worked out for a history. The stored list and the fallback follow them. Bound
@@ -50,16 +48,25 @@ class LiveLists:
     """For the people of one request. `filters` may add a `session`'s events, or `items` by primary key, to each."""
 
     def __init__(
-        self, dataset: Dataset, run: Run, scale: Scale, filters: Mapping[str, Any], people: list[Record]
+        self,
+        dataset: Dataset,
+        as_of: Dataset,
+        run: Run,
+        scale: Scale,
+        filters: Mapping[str, Any],
+        people: list[Record],
+        until: int = 0,
     ) -> None:
+        """Histories are those of `as_of`, and end at `until` if that is the primary key of an event."""
         self.dataset, self.run, self.filters = dataset, run, filters
-        self._reader = EventReader(dataset, event_types(params_of(dataset, "items").get("event_types", {})))
+        reader = EventReader(as_of, until)
         self._rows = {person: row for row, person in enumerate(people)}
         self._is_visit = "items" in filters or "session" in filters
-        logged = self._reader.of_people([person.id for person in people if person.id])
-        ratings = rated(dataset, [person.pk for person in people], scale) if dataset.counts.get("ratings") else {}
-        added = self._reader.of_session(filters["session"]) if filters.get("session") else []
+        logged = reader.of_people([person.id for person in people if person.id])
+        ratings = rated(as_of, [person.pk for person in people], scale) if dataset.counts.get("ratings") else {}
+        added = reader.of_session(filters["session"]) if filters.get("session") else []
         added += [Deed(item, LIKE, 1, today() + STEP * place) for place, item in enumerate(filters.get("items", ()))]
+        self._ratings = ratings
         self._deeds = [logged.get(person.id, []) + ratings.get(person.pk, []) + added for person in people]
         self._histories = Histories.of(_events(self._deeds))  # by primary key
 
@@ -72,6 +79,9 @@ class LiveLists:
         own = self._of(person)
         own = own.take(np.lexsort((-own.day, -own.strength)))
         return own.item[own.is_had].tolist()
+
+    def rated(self, person: Record) -> set[int]:
+        return {deed.item for deed in self._ratings.get(person.pk, [])}
 
     def deed_with(self, person: Record, item: int) -> Deed | None:
         """The weightiest, unless the person has since refused the item."""
@@ -158,7 +168,7 @@ class LiveLists:
 
     def _catch_up(self, present: Present) -> None:
         fit = fitted(self.run)
-        present.last_event, deeds = self._reader.after(present.last_event, MOST_NEW_EVENTS)
+        present.last_event, deeds = EventReader(self.dataset).after(present.last_event, MOST_NEW_EVENTS)
         if deeds:
             events = _events([deeds])
             events = events._replace(item=fit.items.positions(events.item))

@@ -1,4 +1,4 @@
-"""Who has which item and what they think of it, read in bulk from the ratings as they are now."""
+"""Who has which item and what they think of it, read in bulk from the tables as they are now."""
 
 from collections.abc import Collection, Iterable, Sequence
 from enum import IntEnum
@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from recommendations.items.history import EventReader
 from scoring.methods.items.scale import Scale
 from scoring.sql import among, select
 from socialrec.datasets.models import Dataset
@@ -31,21 +32,22 @@ class Count(NamedTuple):
 
 class Opinions:
     def __init__(self, dataset: Dataset, scale: Scale) -> None:
-        self.scale = scale
+        self.dataset, self.scale = dataset, scale
         self._rows = f"FROM datasets_rating {{0}} WHERE {{0}}.dataset_id = {dataset.pk:d}"
         self._rows += f" AND {{0}}.revision <= {dataset.revision:d}"
 
     def of(self, asked: Iterable[tuple[Collection[int], Collection[int]]]) -> dict[int, dict[int, Opinion]]:
         """By item and person, for each group of people and items."""
         select_rows = f"SELECT user_id, item_id, rating {self._rows.format('r')}"
+        groups = [(people, items) for people, items in asked if people and items]
         rows = _union(
-            [
-                f"{select_rows} AND user_id IN {among(people)} AND item_id IN {among(items)}"
-                for people, items in asked
-                if people and items
-            ]
+            [f"{select_rows} AND user_id IN {among(people)} AND item_id IN {among(items)}" for people, items in groups]
         )
         found: dict[int, dict[int, Opinion]] = {}
+        if groups and self.dataset.counts.get("events"):
+            all_people, all_items = (set[int]().union(*side) for side in zip(*groups, strict=True))
+            for person, item in EventReader(self.dataset).having(all_people, all_items):
+                found.setdefault(item, {})[person] = Opinion.CHOSEN
         for (person, item, _), opinion in zip(rows, self._judge(rows), strict=True):
             found.setdefault(item, {})[person] = Opinion(opinion)
         return found
