@@ -56,6 +56,7 @@ class Choices:
     skip_bad_rows: bool = False
     every_file: FileChoices = field(default_factory=FileChoices)
     by_file: dict[str, FileChoices] = field(default_factory=dict)  # by the name in the report; instead of `every_file`
+    logs_are_ratings: bool = False  # set by `imports.for_dataset`, and never by a user
 
     @classmethod
     def from_json(cls, saved: dict[str, Any]) -> Self:

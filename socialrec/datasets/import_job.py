@@ -19,6 +19,7 @@ from socialrec.datasets.files.reading import read_batches
 from socialrec.datasets.importing.batches import as_name
 from socialrec.datasets.importing.engine import Import
 from socialrec.datasets.importing.report import Fault, ImportRefused, Report
+from socialrec.datasets.imports import for_dataset
 from socialrec.datasets.rating_checks import ratings_read
 from socialrec.datasets.retired_votes import retirement_warnings
 from socialrec.datasets.saved_settings import Values, changed_settings, clean_settings, write_settings
@@ -30,7 +31,7 @@ CHECKING_SHARE = 0.3  # of an import's time, roughly
 
 def run_import(attempt: Attempt, upload: Upload, files: Iterable[File], choices: Choices, report: Report) -> None:
     dataset = attempt.dataset
-    plans = plan_files(files, choices)
+    plans = plan_files(files, for_dataset(choices, dataset))
     saved = {part: values for plan in plans for part, values in _settings_in(plan).items()}
     changes = changed_settings(dataset, saved)
     earlier_fields = field_names(dataset)

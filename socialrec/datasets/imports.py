@@ -1,14 +1,14 @@
 """Import jobs, as the command line, the pages and the API start and find them."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import IO, Any
 
 from django.contrib.auth.models import User
 from django.core.files.storage import default_storage
 
 from socialrec.datasets.choices import Choices
-from socialrec.datasets.models import Dataset
+from socialrec.datasets.models import Dataset, Rating
 from socialrec.datasets.uploads import BAD_ROWS, Upload
 from socialrec.jobs.models import Job, JobQuerySet
 from socialrec.jobs.queue import submit
@@ -24,6 +24,13 @@ def job_arguments(
     more = f" and {len(names) - NAMES_IN_TITLE} more" * (len(names) > NAMES_IN_TITLE)
     title = f"{'Check' if choices.dry_run else 'Import'} {', '.join(names[:NAMES_IN_TITLE])}{more}"
     return IMPORT_TASK, upload.dataset, title, {"upload": upload.token, "choices": asdict(choices), **params}
+
+
+def for_dataset(choices: Choices, dataset: Dataset) -> Choices:
+    """Where plays or purchases are kept as ratings, a replacing log goes there too, or they would stay for good."""
+    has_only_ratings = choices.replace and dataset.counts.get("ratings") and not dataset.counts.get("events")
+    valued = Rating.objects.of(dataset).filter(rating__isnull=False)
+    return replace(choices, logs_are_ratings=bool(has_only_ratings and not valued.exists()))
 
 
 def import_jobs(dataset: Dataset) -> JobQuerySet:

@@ -111,3 +111,12 @@ def test_repeats_are_numbered_alike_in_a_log_of_many_buckets(load, monkeypatch):
     monkeypatch.setattr(changes, "BUCKET_ROWS", 10)
     assert "events: 0 added, 0 updated, 60 unchanged" in load(log)
     assert Dataset.objects.get().counts["events"] == 60
+
+
+def test_a_replacing_log_replaces_the_plays_that_are_kept_as_ratings(load, stored):
+    load({"plays.csv": "user,item,time\na,x,2024-01-01\nb,x,2024-01-01"}, "--as", "ratings")
+    later = {"plays.csv": "user,item,time\nb,x,2024-01-01\nb,y,2024-01-02"}
+    load(later, "--replace")
+    assert (sorted(stored("ratings", "user item")), stored("events")) == ([("b", "x"), ("b", "y")], [])
+    load(later, "--replace", "--as", "events")
+    assert len(stored("events")) == 2

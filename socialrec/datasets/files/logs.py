@@ -31,15 +31,20 @@ NEGATIVE = r"[-−][\d.,]*[1-9][\d.,]*"
 FRACTION = r"\d*[.,]\d\d?|0[.,]\d+"
 
 
-def log_or(table: Table | None, sheet: Sheet, chosen: FileChoices, may_guess: bool) -> Table | None:
-    """The events table if the sheet is a log. `table` is what its name or its columns suggest otherwise."""
+def log_or(
+    table: Table | None, sheet: Sheet, chosen: FileChoices, may_guess: bool, keeps_ratings: bool
+) -> Table | None:
+    """The events table if the sheet is a log. `table` is what its name or its columns suggest otherwise.
+
+    With `keeps_ratings`, one that would do as ratings, and has no column of types, stays ratings.
+    """
     words = _words(sheet)
     is_named = bool(words & LOG_WORDS or _type_in(words))
     if table not in (None, RATINGS, EVENTS) or re.search("rating|review", sheet.title.lower()):
         return table
     given = given_columns(sheet.headers, chosen.columns)
     if not sheet.has_header:
-        return EVENTS if table and is_named and "rating" not in given.values() else table
+        return EVENTS if table and is_named and not keeps_ratings and "rating" not in given.values() else table
     as_log, as_ratings = (guess_columns(one, sheet, sheet.headers, chosen.columns) for one in (EVENTS, RATINGS))
     found = {name: header for header, name in as_log.items() if name}
     if "item" not in found or found.keys().isdisjoint(["user", "session"]):
@@ -48,6 +53,8 @@ def log_or(table: Table | None, sheet: Sheet, chosen: FileChoices, may_guess: bo
         return RATINGS if table is EVENTS and "type" not in found else table
     if "type" in found:
         return EVENTS if table or is_named or may_guess else None
+    if keeps_ratings and table is RATINGS and "user" in found:
+        return RATINGS
     if table and question_about(RATINGS, sheet, sheet.sample, as_ratings, given):
         return RATINGS  # which asks whether that column is the rating
     is_log = not found.keys().isdisjoint(["session", "count"]) or _repeats_pairs(sheet, found)

@@ -134,7 +134,7 @@ def plan_sheet(sheet: Sheet, choices: Choices, is_lone: bool) -> Plan:
     if not table and may_guess:
         table = table_of_edges(sheet) or guess_table(stem, headers if sheet.has_header else [], is_lone)
     if headers and not (told and told is table):
-        table = log_or(table, sheet, chosen, may_guess)
+        table = log_or(table, sheet, chosen, may_guess, choices.logs_are_ratings)
     if chosen.kind == SKIP:
         return replace(plan, skipped=CHOSE_TO_SKIP)
     if layout and not chosen.columns and (not insisted or insisted.kind in layout.kinds):

@@ -11,7 +11,7 @@ from django.shortcuts import redirect, render
 from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.choices import ATTRIBUTE, DATE_ORDERS, DECIMAL_MARKS, SKIP, Choices, FileChoices
 from socialrec.datasets.importing.report import ImportRefused
-from socialrec.datasets.imports import import_jobs, start_import
+from socialrec.datasets.imports import for_dataset, import_jobs, start_import
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.pages.imports import GONE
 from socialrec.datasets.saved_settings import FILE_NAME
@@ -73,7 +73,7 @@ def preview(request: DatasetRequest, dataset: Dataset, upload: str) -> HttpRespo
         choices.dry_run = action != "import" or choices.replace  # what a replace removes is always shown first
         return redirect("import-result", dataset.name, start_import(files, choices, request.user).pk)
     try:
-        plans = plan_files(files.files(), choices)
+        plans = plan_files(files.files(), for_dataset(choices, dataset))
     except ImportRefused as refusal:
         files.delete()
         messages.error(request, str(refusal))
