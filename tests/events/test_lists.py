@@ -194,7 +194,7 @@ def test_what_follows_an_item_goes_ahead_of_what_precedes_it():
 @pytest.mark.parametrize("method", ["auto", "user-cf", "popularity"])
 def test_a_negative_event_is_no_like(kind, method):
     many = [(f"u{number}", *deed) for number in range(9) for deed in (("tea", "like"), ("liver", kind))]
-    assert recommended(log(*many, ("u0", "figs", "like"), ("me", "tea", "like")), method=method)[0] == "figs"
+    assert recommended(log(*many, ("u0", "figs", "like"), ("me", "tea", "like")), method=method) == ["figs"]
 
 
 def test_a_log_that_tells_of_no_taste_says_what_to_do():

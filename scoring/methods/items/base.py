@@ -49,10 +49,11 @@ class ItemMethod(Ranker):
 
     def finished(self, lists: Lists, normalised: np.ndarray, top: int) -> Lists:
         """With their predicted ratings, and without the poor ones."""
-        kept = np.arange(len(normalised))
+        is_kept = ~self.feedback.rejected[lists.candidate]
         if (scale := self.feedback.scale).has_values:
             lists = replace(lists, numbers=lists.numbers | {"rating": scale.denormalise(normalised).astype(np.float32)})
-            kept = np.flatnonzero(~self.is_poor(normalised) & ~self.feedback.rejected[lists.candidate])
+            is_kept &= ~self.is_poor(normalised)
+        kept = np.flatnonzero(is_kept)
         return lists.take(kept[places(lists.user[kept]) < top])
 
     def is_poor(self, normalised: np.ndarray) -> np.ndarray:

@@ -72,7 +72,11 @@ class Feedback:
 
     @cached_property
     def rejected(self) -> np.ndarray:
-        """Per item, whether its raters are so plainly against it that it is in no list."""
+        """Per item, whether people are so plainly against it that it is in no list."""
+        refusals = np.bincount(self.refused.indices, minlength=len(self.hidden))
+        return self._rejected_by_raters() | ((refusals >= FEWEST_TO_REJECT) & (self.popularity == 0))
+
+    def _rejected_by_raters(self) -> np.ndarray:
         scale, n_items = self.scale, self.ratings.shape[1]
         # Beside stars, a 0 may mean "no rating".
         is_doubtful = not scale.is_stated and scale.low == 0 and scale.high > 1 and scale.no_rating is None
