@@ -17,7 +17,8 @@ def press(page, keys, then_voted):
     for key in keys:
         page.keyboard.press(key)
     expect(page.locator("#voted")).to_have_text(f"Your ballots: {then_voted}")
-    expect(page.locator(".htmx-settling")).to_have_count(0)
+    # The count may be right before the answer has come, and a new form takes no keys until it has settled.
+    expect(page.locator(".htmx-request, .htmx-swapping, .htmx-settling")).to_have_count(0)
 
 
 def test_five_voters_reach_a_consensus_and_a_manager_settles_the_tie(open_page, make_dataset, manager):
@@ -227,7 +228,7 @@ def test_a_double_press_of_undo_after_a_change_keeps_the_first_answer(voting):
     page.evaluate("() => { performance.now = () => 1000 }")  # however slow the machine, no time passes
     press(page, ["1", "Enter"], then_voted=1)
     expect(page.locator("#changing")).to_be_hidden()
-    page.keyboard.press("u")
+    press(page, "u", then_voted=1)
     expect(page.locator("#changing")).to_be_visible()
     press(page, "u", then_voted=1)
     assert_accessible(page)

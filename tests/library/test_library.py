@@ -28,7 +28,7 @@ def data(town_folder):
 def printed(capfd, *arguments):
     capfd.readouterr()
     call_command(*map(str, arguments))
-    return pd.read_csv(io.StringIO(capfd.readouterr().out), float_precision="round_trip")
+    return pd.read_csv(io.StringIO(capfd.readouterr().out))
 
 
 def test_the_manuals_examples_run_with_no_home_and_no_django(town_folder, tmp_path):
