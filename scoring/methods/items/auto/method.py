@@ -21,7 +21,11 @@ from scoring.methods.models.blocks import in_blocks
 from scoring.methods.stored_names import stored
 
 
-class Auto(TwoStage):
+class Auto:
+    """Stands where a method's class does, and fits the one that the data calls for."""
+
+    Params = InfluenceParams
+
     @classmethod
     def fit(cls, data: Community, params: InfluenceParams, context: Context) -> TwoStage:
         if data.events.empty:

@@ -3,7 +3,7 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -59,7 +59,7 @@ class TwoStage(ItemMethod):
     backers: np.ndarray
 
     @classmethod
-    def fit(cls, data: Community, params: InfluenceParams, context: Context) -> "TwoStage":
+    def fit(cls, data: Community, params: InfluenceParams, context: Context) -> Self:
         feedback = Feedback.of(data, params)
         _, standing = overall_standing(data, params, feedback.scale, context.now)
         friends = _damped(social_network(data, context.upstream.get("ties")))
