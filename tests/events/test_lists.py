@@ -238,3 +238,10 @@ def test_a_history_is_the_same_from_sums_as_from_single_events(deeds):
     assert {name: values.tolist() for name, values in vars(single).items()} == {
         name: values.tolist() for name, values in vars(summed).items()
     }
+
+
+def test_an_item_that_shares_people_with_a_far_earlier_one_is_not_called_popular():
+    viewers = [(f"u{n}", item, "play") for n in range(4) for item in ["first", *(f"{n}-{k}" for k in range(8)), "last"]]
+    model = socialrec.fit(socialrec.load(events=log(*viewers, ("me", "first", "play"))), "items")
+    found = model.recommend("me", top=50, reasons=True).set_index("candidate")
+    assert found.loc["last", "reasons"] == ["Because they chose first."]

@@ -64,7 +64,7 @@ class NextItem:
 
     def _sources(self, found: Candidates, owner: np.ndarray, item: np.ndarray) -> np.ndarray:
         """For each entry, the item of the history that does most for it, which may be itself. -1 for none."""
-        tastes, follows = found.tastes, self.associations.follows
+        tastes, associations = found.tastes, self.associations
         if not tastes.nnz or not len(owner):
             return np.full(len(owner), -1)
         whose = np.repeat(np.arange(tastes.shape[0]), np.diff(tastes.indptr))
@@ -72,9 +72,10 @@ class NextItem:
         starts = tastes.indptr[:-1]
         entry, rows = spans(starts[owner], np.minimum(tastes.indptr[1:], starts + MOST_SOURCES)[owner])
         source, weight = tastes.indices[by_weight[rows]], tastes.data[by_weight[rows]]
-        support = weight * entries(follows, source, item[entry])
+        similar = (associations.follows, associations.same_visit, associations.same_person)
+        support = weight * sum(entries(matrix, source, item[entry]) for matrix in similar)
         best = np.full(len(owner), -1)
-        strongest = np.zeros(len(owner), np.float32)
+        strongest = np.zeros(len(owner), support.dtype)
         np.maximum.at(strongest, entry, support)
         wins = (support == strongest[entry]) & (support > 0)
         np.maximum.at(best, entry[wins], source[wins])
