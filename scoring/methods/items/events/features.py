@@ -12,14 +12,14 @@ from scoring.methods.arithmetic import Named, unit
 from scoring.methods.items.events.associations import Associations
 from scoring.methods.items.events.histories import Histories
 
-CANDIDATES = 150  # per history. Tuned
-# An item's weight in the history falls by these factors with each later moment. Tuned
+CANDIDATES = 150  # per history. Convention
+# An item's weight in the history falls by these factors with each later moment. Convention
 LAST, RECENT = 0.2, 0.75
-POPULARITY_WEIGHT = 2  # in the first score, of the item's share of the latest events. Tuned
+POPULARITY_WEIGHT = 2  # in the first score, of the item's share of the latest events. Convention
 SMALL_CATALOGUE = 2000  # below it shares are large, and that weight falls in proportion. Convention
-LOG_FLOOR = np.float32(0.001)  # added to a signal before its logarithm. Tuned
-POPULARITY_FLOOR = np.float32(0.05)  # the same for popularity, of which the mean is 1. Tuned
-EASE_GAIN = 100  # before the arcsinh, as in `auto.features`. Tuned
+LOG_FLOOR = np.float32(0.001)  # added to a signal before its logarithm. Convention
+POPULARITY_FLOOR = np.float32(0.05)  # the same for popularity, of which the mean is 1. Convention
+EASE_GAIN = 100  # before the arcsinh, as in `auto.features`. Convention
 
 
 class Candidates(NamedTuple):

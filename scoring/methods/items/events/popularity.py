@@ -11,7 +11,7 @@ import numpy as np
 from scoring.methods.items.events.histories import NEGATIVE, Events
 from scoring.methods.stored_names import stored
 
-HALF_LIVES = np.array([0.5, 0.06, 0.012])  # as shares of the log at the fit. Tuned
+HALF_LIVES = np.array([0.5, 0.06, 0.012])  # as shares of the log at the fit. Convention
 SHORTEST_HALF_LIFE = 200  # events. Convention
 
 
