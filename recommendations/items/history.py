@@ -117,11 +117,6 @@ def rated(dataset: Dataset, people: Collection[int], scale: Scale) -> dict[int, 
     return found
 
 
-def last_event() -> int:
-    """The highest primary key, in any dataset."""
-    return select("SELECT MAX(id) FROM datasets_event")[0][0] or 0
-
-
 def today() -> float:
     return time.time() / SECONDS_PER_DAY
 

@@ -10,7 +10,6 @@ from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
 from recommendations.items.facts import FactCheck
-from recommendations.items.history import last_event
 from recommendations.items.reasons import Facts, because, explain
 from recommendations.listing import Listing
 from recommendations.reasons import Names, Reason, reason
@@ -18,6 +17,7 @@ from recommendations.record import Record
 from recommendations.records import pairs
 from scoring.methods.multivalued import split_values
 from scoring.runs.current import has_fit
+from scoring.runs.freshness import last_event
 from scoring.runs.packing import Entry
 
 if TYPE_CHECKING:

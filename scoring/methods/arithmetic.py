@@ -30,6 +30,11 @@ def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> 
     return found
 
 
+def pair_codes(first: ArrayLike, second: ArrayLike) -> np.ndarray:
+    """One number for two positions, which sorts as the pair does."""
+    return (np.asarray(first, np.int64) << 32) + np.asarray(second)
+
+
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
     """Rows scaled to length 1, so that their products are cosines."""
     lengths = np.sqrt(matrix.power(2).sum(axis=1))

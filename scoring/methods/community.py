@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from scoring.methods.arithmetic import pair_codes
 from socialrec.datasets.tables import INTERACTION_PREFIX, TEXT_TYPES, Column, tables
 
 FIELD_LABELS = [Column("document"), Column("field"), Column("region"), Column("votes", "integer", default=1)]
@@ -199,5 +200,5 @@ def _in_order(table: pd.DataFrame, kind: str) -> pd.DataFrame:
         return table
     if COLUMNS[kind][first].type in TEXT_TYPES:
         return table.sort_values([first, second], ignore_index=True)
-    order = np.argsort((table[first].to_numpy(np.int64) << 32) + table[second].to_numpy(), kind="stable")
+    order = np.argsort(pair_codes(table[first], table[second]), kind="stable")
     return table.take(order).reset_index(drop=True)

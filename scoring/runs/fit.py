@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Max
 
 from scoring.methods.base import CannotFit, Context, Params
 from scoring.methods.community import Community
@@ -15,11 +14,11 @@ from scoring.methods.steps import Step, chain, upstream_of
 from scoring.methods.stored_names import FIT_VERSION
 from scoring.models import Run
 from scoring.runs.current import current_run, fitted, has_fit
-from scoring.runs.freshness import OUT_OF_DATE, Inputs, input_hash, settings_name, versions_read
+from scoring.runs.freshness import OUT_OF_DATE, Inputs, input_hash, last_event, settings_name, versions_read
 from scoring.runs.plan import with_upstream
 from scoring.runs.prune import cache_folder
 from scoring.task_settings import all_params
-from socialrec.datasets.models import Dataset, Event
+from socialrec.datasets.models import Dataset
 
 Progress = Callable[[float, str], None]
 
@@ -40,7 +39,7 @@ class RunFitter:
     def __init__(self, dataset: Dataset, steps: list[Step], seed: int, as_before: bool = False) -> None:
         """With `as_before`, a step that has a run keeps that run's parameters and seed."""
         self.dataset, chosen = dataset, all_params(dataset)
-        self._last_event = Event.objects.aggregate(last=Max("pk", default=0))["last"]
+        self._last_event = last_event()
         self._fitter = Fitter(chosen, dataset.counts)
         self._inputs: dict[Step, Inputs] = {}
         for task, method in with_upstream(dataset.counts, steps):

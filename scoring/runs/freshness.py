@@ -10,6 +10,7 @@ from django.conf import settings
 
 from scoring.methods.registry import TASKS
 from scoring.methods.steps import Step, chain
+from scoring.sql import select
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.revisions import raise_versions
 
@@ -49,6 +50,11 @@ def input_hash(dataset: Dataset, step: Step, inputs: Mapping[Step, Inputs]) -> s
     given = [(one, inputs[one]) for one in chain(dataset.counts, step)]
     described = json.dumps([versions_read(dataset, [step]), settings.WORD_VECTORS, given], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()
+
+
+def last_event() -> int:
+    """The highest primary key of an event, in any dataset."""
+    return select("SELECT MAX(id) FROM datasets_event")[0][0] or 0
 
 
 def settings_name(task: str) -> str:

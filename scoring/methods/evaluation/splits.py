@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from scoring.methods.arithmetic import pair_codes
 from scoring.methods.community import TIMED, Community
 from scoring.methods.fields.labels import positions
 
@@ -43,8 +44,7 @@ def split_ratings(
 
 
 def ordered_pair_keys(first: ArrayLike, second: ArrayLike) -> pd.Index:
-    """One number for two positions."""
-    return pd.Index(np.asarray(first, np.int64) * 2**32 + np.asarray(second))
+    return pd.Index(pair_codes(first, second))
 
 
 def pair_keys(first: ArrayLike, second: ArrayLike) -> pd.Index:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
+from scoring.methods.arithmetic import pair_codes
 from scoring.methods.stored_names import stored
 
 NEGATIVE, SEEN, POSITIVE = -1, 0, 1
@@ -53,7 +54,7 @@ class Histories:
     @classmethod
     def of(cls, events: Events) -> Self:
         events = events.take(np.flatnonzero((events.times > 0) & (events.item >= 0)))
-        keys = (events.owner.astype(np.int64) << 32) + events.item
+        keys = pair_codes(events.owner, events.item)
         order = np.argsort(keys, kind="stable")
         events, starts = events.take(order), np.flatnonzero(np.diff(keys[order], prepend=-1))
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scoring.methods.arithmetic import pair_codes
 from scoring.methods.base import Context
 from scoring.methods.items.auto.reranker import Examples, train, weight_of_a_hit
 from scoring.methods.items.events.associations import Associations
@@ -79,7 +80,7 @@ def _in_visits(log: Log, random: np.random.Generator) -> tuple[Events, np.ndarra
     events, session, _ = log
     histories = Histories.of(events)
     refused = histories.take(np.flatnonzero(histories.is_refused))
-    is_refused = np.isin(_pairs(events.owner, events.item), _pairs(refused.owner, refused.item))
+    is_refused = np.isin(pair_codes(events.owner, events.item), pair_codes(refused.owner, refused.item))
     rows = np.flatnonzero(events.tells_taste & (events.item >= 0) & ~is_refused)
     rows = rows[np.argsort(events.day[rows], kind="stable")[-MOST_EVENTS:]]
     rows = random.permutation(rows)
@@ -95,12 +96,8 @@ def _baskets(events: Events, visit: np.ndarray) -> np.ndarray:
     return np.cumsum((np.diff(visit, prepend=-1) != 0) & ~is_same_moment) - 1
 
 
-def _pairs(owner: np.ndarray, item: np.ndarray) -> np.ndarray:
-    return (owner.astype(np.int64) << 32) + item
-
-
 def _has_repeats(events: Events) -> bool:
-    return len(events.item) - len(np.unique(_pairs(events.owner, events.item))) >= FEWEST_EXAMPLES
+    return len(events.item) - len(np.unique(pair_codes(events.owner, events.item))) >= FEWEST_EXAMPLES
 
 
 def _last_visits(owner: np.ndarray, visit: np.ndarray, random: np.random.Generator) -> tuple[Questions, np.ndarray]:
