@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from labeling.consensus import label_frame
+from labeling.consensus import label_frame, present_digests
+from labeling.digests import digest_of
 from labeling.models import FieldVote, TieScore
 from labeling.tallying import tally
 from socialrec.datasets.erasing import erase_person
@@ -55,6 +56,17 @@ def test_votes_count_only_while_the_text_is_the_one_voted_on(make_dataset, add_r
     assert labels(dataset) == []
     add_rows(dataset, posts=POSTS, interactions=COMMENT)
     assert labels(dataset) == [[document, "diet", "positive", 1]]
+
+
+def test_the_database_and_python_give_each_document_the_same_digest(make_dataset):
+    posts = {"id": ["p1", "p2", "i:c1", "i:like"], "user": "ann", "text": ["Noodles", "跑步", "Shadowed", "A post"]}
+    silent = [COMMENT[0] | {"id": key, "text": ""} for key in ("like", "poke")]
+    texts = {"p1": "Noodles", "p2": "跑步", "i:c1": "好吃", "i:like": "A post", "i:poke": "", "gone": ""}
+    votes = [vote for document in texts for vote in votes_on(document, "positive")]
+    dataset = make_dataset(posts=posts, interactions=COMMENT + silent, field_votes=votes)
+    expected = {document: text and digest_of(text) for document, text in texts.items()}
+    assert dict(FieldVote.objects.values_list("document", "text_digest")) == expected
+    assert present_digests(dataset, list(texts)) == expected
 
 
 def test_votes_imported_before_their_document_are_about_its_first_text(make_dataset, add_rows):
