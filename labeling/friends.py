@@ -1,5 +1,6 @@
 """A person's own friends, and the scores that they give them."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,11 +10,13 @@ from django.db.models import Q, QuerySet
 from labeling.models import Pass, TieScore
 from socialrec.datasets.models import FRIENDLY, Block, Dataset, Follow, Friendship, Interaction, Person
 from socialrec.datasets.revisions import note_rows
+from socialrec.datasets.tables import ADDRESS
 from socialrec.search import fold, words_of
 
 
 @dataclass(frozen=True)
 class Friend:
+    pk: int
     id: str
     name: str
     score: int | None
@@ -24,12 +27,22 @@ class Friend:
         return self.passed or self.score is not None
 
     @property
+    def shown_id(self) -> str:
+        """A link needs no account, so it shows an id that is an e-mail address only where there is no name."""
+        return "" if self.name and re.fullmatch(ADDRESS, self.id) else self.id
+
+    @property
+    def handle(self) -> str:
+        """What the page sends back to say whom it means."""
+        return self.shown_id or f"{self.pk}@hidden"
+
+    @property
     def place(self) -> tuple[str, str]:
         """Friends are listed by name, since any order by activity would hint at the computed strengths."""
         return (self.name or self.id).casefold(), self.id
 
     def matches(self, words: str) -> bool:
-        folded = fold(f"{self.name} {self.id}")
+        folded = fold(f"{self.name} {self.shown_id}")
         return all(word in folded for word in words_of(words))
 
 
@@ -69,14 +82,15 @@ def _with_answers(dataset: Dataset, person: Person, friends: QuerySet[Person]) -
     scores = dict(TieScore.objects.of(dataset).filter(user=person).values_list("friend", "score"))
     passed = set(Pass.objects.filter(user=person).values_list("friend", flat=True)) - set(scores)
     people = friends.values_list("pk", "key", "name")
-    return sorted((Friend(key, name, scores.get(pk), pk in passed) for pk, key, name in people), key=lambda f: f.place)
+    found = (Friend(pk, key, name, scores.get(pk), pk in passed) for pk, key, name in people)
+    return sorted(found, key=lambda friend: friend.place)
 
 
 @transaction.atomic
-def answer(dataset: Dataset, person: Person, friend: Person, score: int | None) -> None:
+def answer(dataset: Dataset, person: Person, friend: Friend | Person, score: int | None) -> None:
     """Store a score or, for None, a pass, in place of any earlier answer. Like a vote, it waits for no import."""
     note_rows(dataset, "tie_scores", 0)  # takes the dataset's row, so that two answers come one after the other
-    pair: dict[str, Any] = {"user": person, "friend": friend}
+    pair: dict[str, Any] = {"user": person, "friend_id": friend.pk}
     removed = TieScore.objects.of(dataset).filter(**pair).delete()[0]
     if score is None:
         Pass.objects.get_or_create(**pair)

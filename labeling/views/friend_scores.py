@@ -37,10 +37,10 @@ def score_friends(request: HttpRequest, secret: str) -> HttpResponse:
 
 
 def _save(request: HttpRequest, link: ScoreLink) -> None:
-    key, answer = request.POST.get("friend", ""), request.POST.get("score")
-    if answer not in ANSWERS or "\0" in key:
+    handle, answer = request.POST.get("friend", ""), request.POST.get("score")
+    if answer not in ANSWERS or "\0" in handle:
         raise BadRequest(f"A score is a whole number from {LOWEST_SCORE} to {HIGHEST_SCORE}.")
-    friend = friends.friends_of(link.dataset, link.person).filter(key=key).first()
+    friend = next((one for one in friends.roster(link.dataset, link.person) if one.handle == handle), None)
     if friend is None:
         raise Http404("That is not one of your friends.")
     friends.answer(link.dataset, link.person, friend, ANSWERS[answer])
@@ -49,11 +49,11 @@ def _save(request: HttpRequest, link: ScoreLink) -> None:
 def _listing(request: HttpRequest, roster: list[Friend]) -> dict[str, Any]:
     """Those still to score, unless the person searches or asks for the others.
 
-    More are asked for `after` an id and not by page number, since each answer shortens the list.
+    More are asked for `after` a friend and not by page number, since each answer shortens the list.
     """
     words, done = request.GET.get("q", "").strip(), request.GET.get("show") == "done"
-    start = next((place for place, friend in enumerate(roster, 1) if friend.id == request.GET.get("after")), 0)
+    start = next((place for place, friend in enumerate(roster, 1) if friend.handle == request.GET.get("after")), 0)
     found = [friend for friend in roster[start:] if (friend.matches(words) if words else friend.answered == done)]
     rows = found[:FRIENDS_AT_A_TIME]
-    after = rows[-1].id if len(found) > len(rows) else None
+    after = rows[-1].handle if len(found) > len(rows) else None
     return {"rows": rows, "after": after, "words": words, "done": done, "scores": SCORES}

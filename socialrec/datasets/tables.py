@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any, Literal
 
 ID_LENGTH = 255
+ADDRESS = r"[^@\s]+@[^@\s]+"  # an e-mail address, which a sign-up sheet has for an id
 INTERACTION_PREFIX = "i:"  # before an interaction's id, in the id of its document
 REGIONS = ["positive", "boundary", "negative"]
 LOWEST_SCORE, HIGHEST_SCORE = 1, 10

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -48,6 +50,21 @@ def test_someone_with_no_links_scores_those_they_interacted_with(dataset):
 @pytest.mark.parametrize(("words", "found"), [("éMI", "a/b"), ("emile", "a/b"), ("张", "007"), (" 007 ", "007")])
 def test_search_finds_names_and_ids(dataset, words, found):
     assert listed(link_of(dataset), q=words) == [(found, None)]
+
+
+def test_a_link_keeps_a_named_friends_address_to_itself(make_dataset, monkeypatch):
+    monkeypatch.setattr("labeling.views.friend_scores.FRIENDS_AT_A_TIME", 1)
+    ids = ["ann", "bo@secret.example", "cy@secret.example"]
+    users, follows = {"id": ids, "name": ["Ann", "Bo", "Cy"]}, {"user": "ann", "friend": ids[1:]}
+    url = link_of(make_dataset(users=users, follows=follows))
+    first = Client().get(url)
+    second = Client().get(url, {"after": first.context["after"]})
+    assert ("Bo" in first.text, "Cy" in second.text, "secret" in first.text + second.text) == (True, True, False)
+    assert listed(url, q="secret") == []
+    assert Client().post(url, {"friend": ids[2], "score": 3}).status_code == 404
+    [handle] = re.findall(r'name="friend" value="(.*?)"', second.text)
+    assert Client().post(url, {"friend": handle, "score": 7}).status_code == 200
+    assert list(TieScore.objects.values_list("friend__key", "score")) == [(ids[2], 7)]
 
 
 def test_answers_are_saved_changed_and_resumed(dataset):

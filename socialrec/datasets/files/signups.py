@@ -8,9 +8,9 @@ import pandas as pd
 from socialrec.datasets.choices import EMAIL_ID
 from socialrec.datasets.files.names import match_columns, plain, table_named
 from socialrec.datasets.files.sheets import Sheet
-from socialrec.datasets.importing.batches import ADDRESS, Origin
+from socialrec.datasets.importing.batches import Origin
 from socialrec.datasets.importing.times import parse_times
-from socialrec.datasets.tables import tables
+from socialrec.datasets.tables import ADDRESS, tables
 
 SIDE = "side"  # the attribute that says which sheet a person came from
 # These four are matched with plain headers. Google calls the address that it collects the Username.

@@ -16,7 +16,6 @@ from socialrec.datasets.tables import Table
 NAME_CHARACTERS = 1000
 FRAME_ROWS = 250_000
 Broken = list[tuple[Fault, list[str]]]  # lines that are no row, with their cells
-ADDRESS = r"[^@\s]+@[^@\s]+"
 SEPARATOR = "|"  # between several values in one cell
 
 

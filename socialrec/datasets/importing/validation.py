@@ -8,10 +8,10 @@ from hashlib import blake2b
 import numpy as np
 import pandas as pd
 
-from socialrec.datasets.importing.batches import ADDRESS, Batch, Origin, text_column
+from socialrec.datasets.importing.batches import Batch, Origin, text_column
 from socialrec.datasets.importing.report import SHOWN, Fault, ImportRefused, Report, excerpt
 from socialrec.datasets.importing.values import Checks, parse_column, parse_text
-from socialrec.datasets.tables import ID_LENGTH, NEEDS_ACTOR, Table
+from socialrec.datasets.tables import ADDRESS, ID_LENGTH, NEEDS_ACTOR, Table
 
 # For a row that is keyed by its content, the number of its file, within which repeats are counted; else -1.
 UNNAMED_IN = "unnamed_in"
