@@ -63,6 +63,11 @@ def test_someone_on_both_sheets_is_reported(load):
     assert "1 signed up for more than one side" in load({"mentors.csv": IDA, "mentees.csv": IDA})
 
 
+def test_the_import_says_that_readers_see_addresses_only_where_those_are_the_ids(load):
+    assert "any reader that you add can see" in load({"club.csv": IDA})
+    assert "reader" not in load({"users.csv": "id,e-mail\n7,jon@example.org\n"})
+
+
 def test_a_mended_answer_keeps_its_side(load, tmp_path):
     bad = tmp_path / "bad.csv"
     load({"mentors.csv": IDA + "Kay,\n", "mentees.csv": JON}, "--bad-rows", bad)

@@ -145,6 +145,7 @@ def _as_table(plan: Plan, around: Surroundings, origin: Origin, raw: pd.DataFram
         cells = with_full_names(cells)
     if EMAIL_ID in columns.values():
         cells = in_order_of_submission(cells, raw, origin)
+        around.report.note("users: their ids are their e-mail addresses, so any reader that you add can see those.")
     if "type" in table.required and "type" not in cells:
         cells["type"] = _type_of(plan, sheet)
         if table.kind == "events" and not plan.choices.type:
