@@ -1,4 +1,4 @@
-"""The manual's links lead somewhere, and the README leads to every page."""
+"""The manual's links lead somewhere, the README leads to every page, and no reason code is left out."""
 
 import re
 
@@ -34,6 +34,13 @@ def test_every_relative_link_and_anchor_resolves(page):
         if not target.exists() or (anchor and anchor not in anchors(target))
     ]
     assert not broken
+
+
+def test_the_manual_lists_every_reason_code():
+    source = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "recommendations").rglob("*.py"))
+    codes = set(re.findall(r'\breason\(\s*"(\w+)"', source))
+    assert "friends_liked" in codes
+    assert codes <= set(re.findall(r"`(\w+)`", prose(ROOT / "docs/reasons.md")))
 
 
 def test_the_readme_links_to_every_page():
