@@ -40,6 +40,8 @@ class Task:
     candidates: Literal["users", "items", "posts"] | None = None  # what its lists hold, if it has lists
     depth: int = 100  # candidates stored per person; 0 where lists are ranked as they are read
     upstream: str | None = None
+    # Whether posts are so slight a signal that a few more move its lists less than another seed does.
+    posts_are_minor: bool = False
 
     @cached_property
     def methods(self) -> dict[str, MethodEntry]:

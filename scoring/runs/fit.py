@@ -66,15 +66,19 @@ class RunFitter:
 
     def is_settled(self, step: Step) -> bool:
         """Whether nothing that the input hash leaves out could give the step, or one before it, another result."""
-        earliest = timezone.now() - SETTLED_FOR
+        earliest = latest = timezone.now() - SETTLED_FOR
+        upstream_versions: dict[str, int] = {}
         for task, method in chain(self.dataset.counts, step):
             run = current_run(self.dataset, task, method)
             if run is None or run.published_at is None or run.published_at < earliest:
                 return False
+            # A run must be newer than the one that it reads, unless that was fitted again for posts that are minor.
+            if run.published_at < latest and upstream_versions.items() <= run.versions.items():
+                return False
             # A plug-in's code may have been edited, and a text model that was out of reach may be there now.
             if any(UNREACHABLE in note for note in run.notes) or TASKS[task].entry(method).role == "plug-in":
                 return False
-            earliest = run.published_at  # a run must be newer than the one that it reads
+            latest, upstream_versions = run.published_at, run.versions
         return True
 
     def fit(self, step: Step, data: Community, progress: Progress, variant: str = "") -> tuple[Any, Run]:
@@ -102,8 +106,10 @@ class RunFitter:
 
     def _fresh_run(self, step: Step, variant: str = "") -> Run | None:
         run = current_run(self.dataset, *step, variant)
-        wanted = input_hash(self.dataset, step, self._inputs_with(step, variant))
-        return run if run and run.input_hash == wanted and has_fit(run) else None
+        if run is None:
+            return None
+        wanted = input_hash(self.dataset, step, self._inputs_with(step, variant), run.versions)
+        return run if run.input_hash == wanted and has_fit(run) else None
 
     def _overrides(self, step: Step, variant: str) -> Overrides:
         return self.variants[step][variant] if variant else {}

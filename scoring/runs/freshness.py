@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ from socialrec.datasets.revisions import raise_versions
 
 STORED_AS = {"field_labels": "field_votes"}  # methods read the consensus of the votes
 OUT_OF_DATE = -1  # a version that nothing ever has
+FEW_POSTS = 0.001  # the share of new posts that a task passes over if its `posts_are_minor`
 
 
 class Inputs(NamedTuple):
@@ -33,9 +34,12 @@ def versions_read(dataset: Dataset, steps: Iterable[Step]) -> dict[str, int]:
     return {name: dataset.versions.get(name, 0) for name in _names_read(needed)}
 
 
-def changed_since(dataset: Dataset, steps: Iterable[Step], versions: Mapping[str, int]) -> list[str]:
-    """Those of the names in `versions_read` whose version was another then."""
-    return [name for name, version in versions_read(dataset, steps).items() if versions.get(name, 0) != version]
+def changed_since(dataset: Dataset, steps: Collection[Step], versions: Mapping[str, int]) -> list[str]:
+    """Those of the names in `versions_read` whose version was another then, but for a few new posts that are minor."""
+    changed = [name for name, version in versions_read(dataset, steps).items() if versions.get(name, 0) != version]
+    if "posts" in changed and _has_few_new_posts(dataset, steps, versions):
+        changed.remove("posts")
+    return changed
 
 
 def note_settings(dataset: Dataset, task: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> None:
@@ -47,10 +51,17 @@ def note_settings(dataset: Dataset, task: str, before: Mapping[str, Any], after:
         raise_versions(dataset, [settings_name(task)])
 
 
-def input_hash(dataset: Dataset, step: Step, inputs: Mapping[Step, Inputs]) -> str:
-    """A digest of all that a fit depends on, the fits before it included."""
-    given = [(one, inputs[one]) for one in chain(dataset.counts, step)]
-    described = json.dumps([versions_read(dataset, [step]), _text_model(), _code_digest(), given], sort_keys=True)
+def input_hash(
+    dataset: Dataset, step: Step, inputs: Mapping[Step, Inputs], earlier: Mapping[str, int] | None = None
+) -> str:
+    """A digest of all that a fit depends on, the fits before it included.
+
+    A few minor posts that have come since the `earlier` versions are left out.
+    """
+    given, versions = [(one, inputs[one]) for one in chain(dataset.counts, step)], versions_read(dataset, [step])
+    if earlier and "posts" in earlier and _has_few_new_posts(dataset, [step], earlier):
+        versions["posts"] = earlier["posts"]
+    described = json.dumps([versions, _text_model(), _code_digest(), given], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()
 
 
@@ -61,6 +72,12 @@ def last_event() -> int:
 
 def settings_name(task: str) -> str:
     return f"settings of {task}"
+
+
+def _has_few_new_posts(dataset: Dataset, steps: Iterable[Step], versions: Mapping[str, int]) -> bool:
+    new_posts = dataset.versions.get("posts", 0) - versions.get("posts", 0)
+    are_minor = all(TASKS[task].posts_are_minor and TASKS[task].entry(name).role != "plug-in" for task, name in steps)
+    return are_minor and 0 < new_posts <= FEW_POSTS * dataset.counts.get("posts", 0)
 
 
 def _text_model() -> list[Any]:

@@ -114,7 +114,8 @@ def _write(
             )
         documents = _documents(table, added + [after for _, after in changes])
         documents -= _documents(table, [before for before, _ in changes])
-        raise_revision(dataset, growth | {table.kind: len(inserted), "documents": documents}, recount_labels=False)
+        growth |= {table.kind: len(inserted), "documents": documents}
+        raise_revision(dataset, growth, recount_labels=False, only_added=[] if changes else [table.kind])
     return TableReport(added=len(added), updated=len(changes), unchanged=len(pairs) - len(added) - len(changes))
 
 

@@ -1,7 +1,7 @@
 """What every write to a dataset begins and ends with."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
@@ -42,8 +42,13 @@ def set_state(dataset: Dataset, **state: object) -> None:
         setattr(dataset, name, value)
 
 
-def raise_revision(dataset: Dataset, growth: Mapping[str, int], recount_labels: bool = True) -> None:
-    """Publish, in the caller's transaction. `growth` has an entry for each kind written: by how many rows it grew."""
+def raise_revision(
+    dataset: Dataset, growth: Mapping[str, int], recount_labels: bool = True, only_added: Collection[str] = ()
+) -> None:
+    """Publish, in the caller's transaction. `growth` has an entry for each kind written: by how many rows it grew.
+
+    `only_added` are the kinds in which no row that was there has changed or gone.
+    """
     counts, versions = _tallies_for_update(dataset)
     counts.update(growth)
     written = set(growth) & set(tables())
@@ -51,6 +56,9 @@ def raise_revision(dataset: Dataset, growth: Mapping[str, int], recount_labels: 
     # The log's version rises by one for each new event, so that a run can tell how many it has not seen.
     if growth.get("events", 0) > 1:
         versions["events"] += growth["events"] - 1
+    # So does that of the posts. An edit or a deletion counts as all of them, since no run may pass over one.
+    if "posts" in written:
+        versions["posts"] += growth["posts"] - 1 if "posts" in only_added else counts["posts"]
     for kind, table in tables().items():
         # A vote cast during the import may have taken a row's place.
         if recount_labels and table.is_label and kind in growth:

@@ -336,6 +336,48 @@ def test_a_plain_score_fits_only_what_a_change_reaches_unless_it_is_forced(talka
     assert steps_scored(talkative, force=True) == everything
 
 
+@pytest.fixture
+def wordy(make_dataset, monkeypatch):
+    """Two more posts are few, and three are not."""
+    monkeypatch.setattr("scoring.runs.freshness.FEW_POSTS", 0.2)
+    posts = {"id": list("01234567"), "user": list("abababab"), "text": "football"}
+    return make_dataset(interactions=CHATS, posts=posts, ratings={"user": ["a", "b"], "item": ["x", "y"]})
+
+
+def stale_tasks(dataset):
+    dataset.refresh_from_db()
+    return {run.task for run in current_runs(dataset) if run.is_stale(dataset)}
+
+
+def test_a_few_new_posts_leave_items_and_suggestions_as_they_are_until_they_add_up(wordy, add_rows, api, manager):
+    steps_scored(wordy)
+    add_rows(wordy, posts={"id": ["q"], "user": ["b"], "text": ["noodles"]})
+    assert stale_tasks(wordy) == {task for task, _ in steps_scored(wordy)} == {"fields", "ties", "feed"}
+    assert stale_tasks(wordy) == steps_scored(wordy) == set()
+    api(manager, wordy).post(f"/api/v1/datasets/{wordy}/posts/", {"id": "r", "user": "a", "text": "tea"})
+    assert stale_tasks(wordy) == {"fields", "ties", "feed"}
+    add_rows(wordy, posts={"id": ["s"], "user": ["b"], "text": ["rice"]})
+    assert {"items", "suggestions"} <= stale_tasks(wordy) & {task for task, _ in steps_scored(wordy)}
+
+
+@pytest.mark.parametrize("change", ["imported edit", "posted edit", "deletion", "swap", "many at once"])
+def test_no_run_passes_over_any_other_change_to_the_posts(wordy, add_rows, api, manager, change):
+    steps_scored(wordy)
+    address, client = f"/api/v1/datasets/{wordy}/posts/", api(manager, wordy)
+    if change == "imported edit":
+        add_rows(wordy, posts={"id": ["0", "q"], "user": "a", "text": "noodles"})
+    elif change == "posted edit":
+        client.post(address, [{"id": name, "user": "a", "text": "noodles"} for name in "0q"], format="json")
+    elif change == "deletion":
+        client.delete(f"{address}?id=0")
+    elif change == "swap":
+        posts = pd.DataFrame({"id": list("q1234567"), "user": list("abababab"), "text": "football"})
+        import_frames(wordy, {"posts": posts}, replace=True)
+    else:
+        add_rows(wordy, posts={"id": list("qrs"), "user": "a", "text": "noodles"})
+    assert {"items", "suggestions"} <= stale_tasks(wordy) & {task for task, _ in steps_scored(wordy)}
+
+
 def test_a_plain_score_fits_what_the_input_hash_cannot_vouch_for(make_dataset, settings, monkeypatch):
     dataset = make_dataset(posts={"id": ["p"], "user": ["a"], "text": ["football"]})
     everything = steps_scored(dataset)

@@ -50,4 +50,5 @@ TASK = Task(
     candidates="items",
     depth=50,
     upstream="ties",
+    posts_are_minor=True,
 )

@@ -37,4 +37,5 @@ TASK = Task(
     candidates="users",
     depth=100,
     upstream="ties",
+    posts_are_minor=True,
 )

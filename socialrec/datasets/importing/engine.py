@@ -176,4 +176,6 @@ class Import:
                     change.apply()
                 if "events" in growth:
                     growth["events"] -= overtaken_events(self.dataset) - overtaken_before
-                raise_revision(self.dataset, growth | {"documents": sum(c.document_growth for c in changes)})
+                growth["documents"] = sum(change.document_growth for change in changes)
+                only_added = [kind for kind, one in self.report.tables.items() if not (one.updated or one.removed)]
+                raise_revision(self.dataset, growth, only_added=only_added)
