@@ -12,13 +12,14 @@ import pandas as pd
 import pyarrow as pa
 from django.core.exceptions import EmptyResultSet
 from django.db import connection, models
-from django.db.models import Count, F, Max, Min
+from django.db.models import F, Max, Min
 from django.db.models.functions import Cast
 
 from socialrec.datasets.bulk import cells
 from socialrec.datasets.bulk.cells import Field, quote
 from socialrec.datasets.models import Dataset, Row
 from socialrec.datasets.snapshots import snapshot
+from socialrec.datasets.tables import tables
 
 FETCHED_ROWS = 10_000
 # Passing over so many rows of other datasets takes as long as finding one row through an index.
@@ -27,10 +28,13 @@ ROWS_PER_LOOKUP = 10
 
 def whole_table(model: type[Row], dataset: Dataset) -> models.QuerySet[Any]:
     """`model.objects.of(dataset)`, for reading every row. Through an index, SQLite would jump about the file."""
-    if connection.vendor == "sqlite":
-        own = model.objects.filter(dataset=dataset)
-        first, last, rows = own.aggregate(first=Min("pk"), last=Max("pk"), rows=Count("*")).values()
-        if rows and last - first < ROWS_PER_LOOKUP * rows:
+    rows = sum(dataset.counts.get(kind, 0) for kind, table in tables().items() if table.model is model)
+    if connection.vendor == "sqlite" and rows:
+        first, last = (model.objects.aggregate(end=end("pk", default=0))["end"] for end in (Min, Max))
+        if last - first > 2 * rows:  # Only then is it worth a pass over the index, to find the dataset's own stretch.
+            own = model.objects.filter(dataset=dataset)
+            first, last = own.aggregate(first=Min("pk", default=0), last=Max("pk", default=0)).values()
+        if last - first < ROWS_PER_LOOKUP * rows:
             stretch = model.objects.filter(pk__range=(first, last), revision__lte=dataset.revision)
             return stretch.alias(unindexed=F("dataset") + 0).filter(unindexed=dataset.pk)
     return model.objects.of(dataset)
