@@ -7,7 +7,7 @@ import numpy as np
 
 from labeling.dashboard import questions_with
 from recommendations.lists import Page
-from scoring.methods.fields.labels import positions
+from scoring.methods.arithmetic import positions_of
 from scoring.methods.fields.placement import BOUNDARY, POSITIVE, REGIONS, Placement, regions_of
 from scoring.models import Run
 from scoring.runs.current import fitted
@@ -54,7 +54,7 @@ class Shelf:
     def _disputed(self, placement: Placement | None, wanted: slice) -> list[Row]:
         ranked = questions_with(self.dataset, "disputed")
         questions = ranked[ranked["field"] == self.field].iloc[wanted]
-        rows = positions(questions["document"], placement.documents["id"] if placement else [])
+        rows = positions_of(questions["document"], placement.documents["id"] if placement else [])
         return [
             {
                 "id": question["document"],

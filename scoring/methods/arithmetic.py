@@ -1,7 +1,11 @@
 """Conventions that all the methods share."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import ArrayLike
 from scipy import sparse
 
@@ -21,6 +25,16 @@ def lookup(values: np.ndarray, positions: np.ndarray, stranger: float = 0) -> np
     return found
 
 
+def positions_of(wanted: pd.Series, among: pd.Series | Sequence[str]) -> np.ndarray:
+    """Each text's first position `among` the others, or -1. An index would turn each into a Python object first.
+
+    >>> positions_of(pd.Series(["b", "c"]), pd.Series(["a", "b"])).tolist()
+    [1, -1]
+    """
+    texts, known = (pa.array(one, pa.large_string()) for one in (wanted, among))
+    return np.array(pc.index_in(texts, known).fill_null(-1))
+
+
 def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """`matrix[rows, columns]` pair by pair, with 0 where either position is -1."""
     found = np.zeros(len(rows), matrix.dtype)
@@ -33,6 +47,15 @@ def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> 
 def pair_codes(first: ArrayLike, second: ArrayLike) -> np.ndarray:
     """One number for two positions, which sorts as the pair does."""
     return (np.asarray(first, np.int64) << 32) + np.asarray(second)
+
+
+def stable_order(groups: np.ndarray) -> np.ndarray:
+    """A stable `argsort` of 32-bit integers. numpy sorts values with vector instructions, and so several times faster.
+
+    >>> stable_order(np.array([1, 0, 1, 0]))
+    array([1, 3, 0, 2])
+    """
+    return np.sort(pair_codes(groups, np.arange(len(groups)))) & 0xFFFFFFFF
 
 
 def unit_rows(matrix: sparse.csr_array) -> sparse.csr_array:
@@ -62,6 +85,11 @@ def row_sizes(matrix: sparse.csr_array) -> np.ndarray:
 def rows_of(matrix: sparse.csr_array) -> np.ndarray:
     """The row of each stored entry, as `matrix.indices` is its column."""
     return np.repeat(np.arange(matrix.shape[0], dtype=np.int32), np.diff(matrix.indptr))
+
+
+def columns_in(matrix: sparse.csr_array, row: int) -> np.ndarray:
+    """Those of one row's entries, without the cost of making a matrix of it."""
+    return matrix.indices[matrix.indptr[row] : matrix.indptr[row + 1]]
 
 
 def spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

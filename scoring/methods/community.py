@@ -6,8 +6,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from scoring.methods.arithmetic import pair_codes
+from scoring.methods.arithmetic import pair_codes, positions_of
 from socialrec.datasets.tables import INTERACTION_PREFIX, TEXT_TYPES, Column, tables
 
 FIELD_LABELS = [Column("document"), Column("field"), Column("region"), Column("votes", "integer", default=1)]
@@ -71,11 +73,13 @@ class Community:
         for kind, table in tables.items():
             _check_columns(kind, table)
         users, items = _catalogue(tables, "users"), _catalogue(tables, "items")
-        ids = {"users": pd.Index(users["id"]), "items": pd.Index(items["id"])}
+        ids = {"users": users["id"], "items": items["id"]}
         located = {}
         for kind, table in (tables | {"users": users, "items": items}).items():
             references = references_in(kind, table)
-            positions = {name: ids[other].get_indexer(table[name].astype("str")) for name, other in references.items()}
+            positions = {
+                name: positions_of(table[name].astype("str"), ids[other]) for name, other in references.items()
+            }
             if kind == "events" and "session" in table:
                 positions["session"] = session_numbers(table["session"].astype("str"))
             located[kind] = table.assign(**positions)
@@ -122,7 +126,7 @@ class Community:
     @property
     def counts(self) -> dict[str, int]:
         """Rows per table, and how many documents there are."""
-        written = int((self.interactions["text"] != "").sum())
+        written = int(self._has_text.sum())
         return {kind: len(getattr(self, kind)) for kind in COLUMNS} | {"documents": len(self.posts) + written}
 
     def with_ids(self) -> dict[str, pd.DataFrame]:
@@ -147,17 +151,28 @@ class Community:
     @cached_property
     def documents(self) -> pd.DataFrame:
         """`id`, `user` and `text` of the posts, in their order, then of the interactions that have their own text."""
-        written = self.interactions.loc[self.interactions["text"] != "", ["id", "user", "text"]]
+        written = self.interactions.loc[self._has_text, ["id", "user", "text"]]
         written["id"] = INTERACTION_PREFIX + written["id"]
         return pd.concat([self.posts[["id", "user", "text"]], written], ignore_index=True)
+
+    @property
+    def document_times(self) -> np.ndarray:
+        return np.r_[self.posts["time"], self.interactions["time"][self._has_text]]
+
+    @cached_property
+    def interaction_posts(self) -> np.ndarray:
+        """The position of each interaction's post, or -1."""
+        return positions_of(self.interactions["post"], self.posts["id"])
 
     @cached_property
     def interaction_documents(self) -> np.ndarray:
         """Each interaction's position in `documents`: its own, else its post's, else -1."""
-        positions = pd.Index(self.posts["id"]).get_indexer(self.interactions["post"])
-        has_text = (self.interactions["text"] != "").to_numpy()
-        positions[has_text] = len(self.posts) + np.arange(has_text.sum())
-        return positions
+        return np.where(self._has_text, len(self.posts) + self._has_text.cumsum() - 1, self.interaction_posts)
+
+    @cached_property
+    def _has_text(self) -> np.ndarray:
+        """By interaction: whether it is a document."""
+        return (self.interactions["text"] != "").to_numpy()
 
 
 def references_in(kind: str, table: pd.DataFrame) -> dict[str, str]:
@@ -224,7 +239,10 @@ def _in_order(table: pd.DataFrame, kind: str) -> pd.DataFrame:
     if kind == "interactions":
         unnamed = table["id"] == ""
         table.loc[unnamed, "id"] = table.index[unnamed].astype("str")
-        return table.sort_values(["user", "to_user", "id"], ignore_index=True)
+        # Arrow compares the ids only within a pair, where pandas would rank them all.
+        keys = pa.table({"pair": pair_codes(table["user"], table["to_user"]), "id": table["id"]})
+        order = pc.sort_indices(keys, [("pair", "ascending"), ("id", "ascending")])
+        return table.take(order.to_numpy()).reset_index(drop=True)
     if kind in ("users", "items"):
         return table
     if COLUMNS[kind][first].type in TEXT_TYPES:

@@ -6,6 +6,9 @@ from typing import Any
 
 import numpy as np
 
+# Up to so many rows, two parts of a fit are made at the same time. Beyond, that would add up too much memory. Bound
+SIDE_BY_SIDE = 3_000_000
+
 
 def on_threads(
     work: Callable[[Any], tuple[np.ndarray, ...]],

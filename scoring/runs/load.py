@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from pandas.api.types import union_categoricals
 
 from labeling.consensus import label_frame
+from scoring.methods.arithmetic import positions_of
 from scoring.methods.community import COLUMNS, Community, references_in, session_numbers
 from scoring.methods.fit import Keys
 from socialrec.datasets import models
@@ -43,7 +44,7 @@ def load(dataset: models.Dataset, kinds: Collection[str]) -> Loaded:
         }
         frames = {"users": people}
         if "events" in kinds and things is not None:
-            frames["events"] = _events(dataset, pd.Index(people["id"]), pd.Index(things["id"]))
+            frames["events"] = _events(dataset, people["id"], things["id"])
         for kind in tables().keys() & set(kinds) - {"users", "events"}:
             frames[kind] = _locate(things if kind == "items" else _read(dataset, kind), kind, keys)
         if "field_labels" in kinds:
@@ -73,7 +74,7 @@ def _read(dataset: models.Dataset, kind: str, *extra: str) -> pd.DataFrame:
     return read_frame(rows, [*stored, *extra]).rename(columns={"key": "id", "id": "pk"})
 
 
-def _events(dataset: models.Dataset, people: pd.Index, things: pd.Index) -> pd.DataFrame:
+def _events(dataset: models.Dataset, people: pd.Series, things: pd.Series) -> pd.DataFrame:
     """They name people and items by id. One that has come since those were adopted is left to the next run."""
     chunks = read_chunks(whole_table(models.Event, dataset), list(COLUMNS["events"]), EVENTS_AT_ONCE)
     parts = [_located_events(chunk, people, things) for chunk in chunks]
@@ -85,15 +86,10 @@ def _events(dataset: models.Dataset, people: pd.Index, things: pd.Index) -> pd.D
     return pd.concat(parts, ignore_index=True).assign(type=types, session=sessions)
 
 
-def _located_events(events: pd.DataFrame, people: pd.Index, things: pd.Index) -> pd.DataFrame:
-    users, items = _positions(people, events["user"]), _positions(things, events["item"])
+def _located_events(events: pd.DataFrame, people: pd.Series, things: pd.Series) -> pd.DataFrame:
+    users, items = positions_of(events["user"], people), positions_of(events["item"], things)
     is_known = (items >= 0) & ((users >= 0) | (events["user"] == ""))
     return events.assign(user=users, item=items, type=events["type"].astype("category"))[is_known]
-
-
-def _positions(known: pd.Index, ids: pd.Series) -> np.ndarray:
-    codes, distinct = ids.factorize()
-    return known.get_indexer(distinct).astype(np.int32)[codes]
 
 
 def _locate(table: pd.DataFrame, kind: str, keys: dict[str, Keys]) -> pd.DataFrame:

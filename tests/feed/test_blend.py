@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import socialrec
 from scoring.methods.base import Context
 from scoring.methods.feed.blend import IN_A_ROW, MOST_BY_ONE, spread
-from scoring.methods.feed.posts import Posts
+from scoring.methods.feed.posts import Posts, reactions
 from scoring.methods.feed.replay import first_reactions, replay
 
 TOPICS = ["sourdough", "cricket", "violin", "gardening"]
@@ -48,11 +48,33 @@ def test_auto_learns_that_readers_keep_to_their_topics_and_beats_both_baselines(
 
 def test_a_replayed_visit_knows_nothing_of_what_came_later():
     data, context = forum(40).community(), Context()
-    posts = Posts.of(data, context)
-    visit = next(replay(data, posts, first_reactions(data, posts, context.now)[60:], context))
+    posts, rows = Posts.of(data, context), reactions(data, context.now)
+    visit = next(replay(data, posts, rows, first_reactions(posts, rows)[60:], context))
     is_chosen = visit.posts == visit.post
     assert posts.days[visit.posts].max() == posts.days[visit.post] + 2
     assert [visit.features[name][is_chosen].item() for name in ("closeness", "discussion", "seen")] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_visit_is_offered_the_same_posts_whether_or_not_earlier_ones_were_replayed(seed, monkeypatch):
+    monkeypatch.setattr("scoring.methods.feed.base.POOL", 12)
+    monkeypatch.setattr("scoring.methods.feed.replay.MOST_PERIODS", 1)
+    random = np.random.default_rng(seed)
+
+    def times(count):
+        return pd.Timestamp("2020-01-01") + pd.to_timedelta(random.random(count) * 100, "D")
+
+    written = pd.DataFrame({"id": range(40), "user": random.integers(9, size=40), "text": "tea", "time": times(40)})
+    likes = {"post": random.integers(40, size=300), "count": random.permutation(10**6)[:300] + 1, "time": times(300)}
+    # Strangers like the posts, so that all a reader is offered is the pool.
+    likes |= {"user": [f"r{number}" for number in range(300)], "to_user": "nobody", "type": "like"}
+    data, context = socialrec.load(posts=written, interactions=pd.DataFrame(likes)).community(), Context()
+    posts, rows = Posts.of(data, context), reactions(data, context.now)
+    asked = first_reactions(posts, rows)[-60:]
+    in_turn = list(replay(data, posts, rows, asked, context))
+    for number in (20, 40, 59):
+        (alone,) = replay(data, posts, rows, asked[number : number + 1], context)
+        assert alone.posts.tolist() == in_turn[number].posts.tolist()
 
 
 def test_the_library_gives_a_feed_in_ids_with_reasons():

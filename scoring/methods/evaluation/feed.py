@@ -23,20 +23,21 @@ def evaluate(bench: Bench) -> Result:
     if bench.design.split == "random" or bench.design.given:
         raise ValueError("A feed is measured visit by visit, so it takes no random split and no predictions.")
     data, top = bench.data, bench.design.top
-    days = reactions(data, bench.context.now).drop_duplicates(["user", "post"])["day"]
+    rows = reactions(data, bench.context.now)
+    days = rows.drop_duplicates(["user", "post"])["day"]
     if not (moment := bench.cutting_time(EPOCH + pd.to_timedelta(days, unit="D"))):
         raise CannotEvaluate(ADVICE)
     methods = dict(bench.fits(until(data, moment)))
     context = bench.context.part(FITTING_SHARE, 1)
     reads_fields = any(method.posts.field_names for method in methods.values())
     posts = Posts.of(data, replace(context, upstream=bench.upstream_on_all_data("auto") if reads_fields else {}))
-    asked = first_reactions(data, posts, context.now)
+    asked = first_reactions(posts, rows)
     asked = asked[asked["day"] > (moment - EPOCH) / pd.Timedelta(days=1)][:MOST_MEASURED]
     bench.require(asked["user"], ADVICE)
 
     # A method that was fitted without fields must not get them here.
     blends = {name: one.weights | ({} if one.posts.field_names else {"fields": 0}) for name, one in methods.items()}
-    visits = replay(data, posts, asked, context)
+    visits = replay(data, posts, rows, asked, context)
     found = [{name: _rank(visit, weights, posts, top) for name, weights in blends.items()} for visit in visits]
     ranks, resamples = pd.DataFrame(found, asked["user"]), Resamples(asked["user"], bench.random)
     about = "Where the post that a reader went on to interact with stood in their feed just before."

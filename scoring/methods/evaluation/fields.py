@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
+from scoring.methods.arithmetic import positions_of
 from scoring.methods.evaluation.bench import Bench
 from scoring.methods.evaluation.bootstrap import Draws, Resamples
 from scoring.methods.evaluation.comparison import Comparison
 from scoring.methods.evaluation.results import Measure, Result
 from scoring.methods.evaluation.splits import fold_count, sampled
-from scoring.methods.fields.labels import positions
 from scoring.methods.fields.placement import REGIONS, Placement
 from scoring.methods.metrics import auc
 
@@ -18,7 +18,7 @@ ADVICE = "Collect region votes on more documents, on the Labeling page."
 
 def evaluate(bench: Bench) -> Result:
     labels = bench.data.field_labels
-    asked = sampled(labels[positions(labels["document"], bench.data.documents["id"]) >= 0], "document", bench.random)
+    asked = sampled(labels[positions_of(labels["document"], bench.data.documents["id"]) >= 0], "document", bench.random)
     bench.require(asked["document"], ADVICE)
     resamples = Resamples(asked["document"], bench.random)
     about = "F1 and AUC are for the positive region, as means over the fields. Accuracy is over all three regions."
@@ -36,7 +36,7 @@ def evaluate(bench: Bench) -> Result:
 
 def _placed(method: Placement, labels: pd.DataFrame) -> pd.DataFrame:
     labels = labels[labels["field"].isin(method.names)]
-    cells = positions(labels["document"], method.documents["id"]), positions(labels["field"], method.names)
+    cells = positions_of(labels["document"], method.documents["id"]), positions_of(labels["field"], method.names)
     return labels.assign(score=method.scores[cells], placed=np.array(REGIONS)[method.regions[cells]])
 
 

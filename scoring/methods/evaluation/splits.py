@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from scoring.methods.arithmetic import pair_codes
+from scoring.methods.arithmetic import pair_codes, positions_of
 from scoring.methods.community import TIMED, Community
-from scoring.methods.fields.labels import positions
 
 HELD_OUT_SHARE = 0.2  # Convention
 # Methods are fitted on everyone, and measured on a sample of this many people, documents or items. Bound
@@ -29,7 +28,7 @@ def until(data: Community, moment: pd.Timestamp) -> Community:
     tables = {kind: getattr(data, kind) for kind in TIMED}
     past = data.with_tables(**{kind: table[~(table["time"] > moment)] for kind, table in tables.items()})
     labels = past.field_labels
-    return past.with_tables(field_labels=labels[positions(labels["document"], past.documents["id"]) >= 0])
+    return past.with_tables(field_labels=labels[positions_of(labels["document"], past.documents["id"]) >= 0])
 
 
 def split_ratings(

@@ -9,11 +9,12 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from scoring.methods.arithmetic import columns_in
 from scoring.methods.base import Context, Ranker
 from scoring.methods.community import Community
 from scoring.methods.feed.blend import FLOOD_ROUNDS, FLOOD_SHARE, SEEN, Candidates, Features, blended, chances, spread
 from scoring.methods.feed.posts import Posts, reactions
-from scoring.methods.feed.signals import Discussions, Readers, Signals
+from scoring.methods.feed.signals import Signals
 from scoring.methods.lists import Lists
 
 POOL = 300  # of the latest posts, and half as many of the most discussed, which anyone may be shown. Bound
@@ -30,11 +31,7 @@ class Feed(Ranker):
 
     @classmethod
     def weighted(cls, data: Community, weights: dict[str, float], context: Context) -> Self:
-        context.progress(0, "Reading the posts")
-        posts, rows = Posts.of(data, context.part(0, 0.5)), reactions(data, context.now)
-        context.progress(0.5, "Finding each reader's interests")
-        readers, newest = Readers.of(data, posts, rows, context), np.fmax.reduce(posts.days, initial=np.nan)
-        return cls(Signals(posts, readers, Discussions.of(posts, rows), float(newest)), weights)
+        return cls(Signals.of(data, Posts.of(data, context), reactions(data, context.now), context), weights)
 
     @property
     def posts(self) -> Posts:
@@ -57,7 +54,7 @@ class Feed(Ranker):
 
     def rank_without(self, authors: sparse.csr_array, users: np.ndarray, top: int) -> Lists:
         """Without the posts of the `authors` in each reader's row."""
-        rows = [(user, *entry) for user in users.tolist() for entry in self._feed(user, authors[[user]].indices, top)]
+        rows = [(user, *entry) for user in users.tolist() for entry in self._feed(user, columns_in(authors, user), top)]
         user, post, score = np.array(rows).reshape(-1, 3).T
         return Lists(user.astype(int), post.astype(int), score)
 
@@ -93,7 +90,8 @@ class Feed(Ranker):
 
     @cached_property
     def pool(self) -> np.ndarray:
-        return pool_of(self.signals, np.arange(len(self.posts)))
+        everything = self.posts.until(np.inf)
+        return pool_of(self.signals, everything, everything)
 
     @cached_property
     def pool_ids(self) -> list[str]:
@@ -103,32 +101,32 @@ class Feed(Ranker):
         return {"weights": self.weights, "notes": [self.note] if self.note else []}
 
     def _feed(self, reader: int, unwanted: np.ndarray, top: int) -> list[tuple[int, float]]:
-        posts = offered(self.signals, reader, self.pool, np.arange(len(self.posts)))
+        posts = offered(self.signals, reader, self.pool, np.inf)
         posts = posts[~np.isin(self.posts.authors[posts], unwanted)]
         found = self.signals.candidates(reader, posts)
         return [(posts[at], score) for at, score in islice(spread(self.odds(reader, found), found.authors), top)]
 
 
-def pool_of(signals: Signals, posts: np.ndarray) -> np.ndarray:
-    """Those of the posts that anyone may be shown: the newest, the last discussed and the most discussed."""
+def pool_of(signals: Signals, posts: np.ndarray, contenders: np.ndarray) -> np.ndarray:
+    """What anyone may be shown: the last of the `posts`, and the latest and most discussed of the `contenders`."""
     keys = {POOL // 3: signals.discussions.last_days, POOL // 2: signals.discussions.counts}
-    discussed = [_highest(posts, values, count) for count, values in keys.items()]
+    discussed = [_highest(contenders, values, count) for count, values in keys.items()]
     return np.unique(np.concatenate([*_newest(signals.posts, posts), *discussed]))
 
 
-def offered(signals: Signals, reader: int, pool: np.ndarray, posts: np.ndarray) -> np.ndarray:
-    """The pool and the reader's friends' newest of the posts, less their own and those of the unwanted."""
-    graph, authors = signals.readers.graph, signals.posts.authors
-    by_friends = posts[graph.friends[[reader]].toarray()[0][authors[posts]] > 0]
-    found = np.union1d(pool, _highest(by_friends, signals.posts.days, FROM_FRIENDS))
-    is_distrusted = np.isin(authors[found], graph.distrusted[[reader]].indices)
+def offered(signals: Signals, reader: int, pool: np.ndarray, day: float) -> np.ndarray:
+    """The pool and the reader's friends' newest posts on that day, less their own and those of the unwanted."""
+    graph, authors, days = signals.readers.graph, signals.posts.authors, signals.posts.days
+    by_friends = signals.posts.written_by(columns_in(graph.friends, reader))
+    found = np.union1d(pool, _highest(by_friends[~(days[by_friends] > day)], days, FROM_FRIENDS))
+    is_distrusted = np.isin(authors[found], columns_in(graph.distrusted, reader))
     return found[graph.active[authors[found]] & (authors[found] != reader) & ~is_distrusted]
 
 
 def _newest(known: Posts, posts: np.ndarray) -> Iterator[np.ndarray]:
     """If some authors flood them, also the newest of everyone else."""
     for _ in range(FLOOD_ROUNDS):
-        latest = _highest(posts, known.days, POOL)
+        latest = posts[-POOL:]
         yield latest
         authors, counts = np.unique(known.authors[latest], return_counts=True)
         flooders = authors[counts > FLOOD_SHARE * POOL]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import unit, unit_rows
+from scoring.methods.arithmetic import spans, unit, unit_rows
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.fields.placement import NEGATIVE
@@ -37,6 +37,7 @@ class Posts:
     def of(cls, data: Community, context: Context) -> Self:
         from scoring.methods.fields.corpus import post_words
 
+        context.progress(0, "Reading the posts")
         count, placed = len(data.posts), context.upstream.get("fields")
         words = unit_rows(strongest(tf_idf(post_words(data, context).log1p()), KEYWORDS))
         fields = placed.scores[:count] * (placed.regions[:count] != NEGATIVE) if placed else np.zeros((count, 0))
@@ -54,9 +55,31 @@ class Posts:
         """Each post's cosine with this one, by words and by fields."""
         return self.words @ self.words[[post]].toarray()[0], self.fields @ self.fields[post]
 
+    def until(self, day: float) -> np.ndarray:
+        """Those that were there on that day, the oldest first. Those with no time are the oldest."""
+        order, days = self._by_age
+        return order[: np.searchsorted(days, day, "right")]
+
+    def written_by(self, people: np.ndarray) -> np.ndarray:
+        order, authors = self._by_author
+        return order[spans(np.searchsorted(authors, people), np.searchsorted(authors, people, "right"))[1]]
+
+    @cached_property
+    def _by_age(self) -> tuple[np.ndarray, np.ndarray]:
+        return _sorted(np.nan_to_num(self.days, nan=-np.inf))
+
+    @cached_property
+    def _by_author(self) -> tuple[np.ndarray, np.ndarray]:
+        return _sorted(self.authors)
+
     @cached_property
     def _index(self) -> pd.Index:
         return pd.Index(self.ids["id"], dtype=object)
+
+
+def _sorted(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    order = np.argsort(values, kind="stable")
+    return order, values[order]
 
 
 def in_days(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
@@ -65,8 +88,7 @@ def in_days(times: pd.Series, now: pd.Timestamp) -> np.ndarray:
 
 def reactions(data: Community, now: pd.Timestamp) -> pd.DataFrame:
     """`user`, `post`, `count` and `day` of the friendly interactions with others' posts, earliest first."""
-    rows = data.interactions
-    posts = pd.Index(data.posts["id"]).get_indexer(rows["post"])
+    rows, posts = data.interactions, data.interaction_posts
     authors = np.append(data.posts["user"], -1)[posts]
     found = rows[["user", "count"]].assign(post=posts, day=in_days(rows["time"], now))
     found = found[(posts >= 0) & (rows["user"] != authors) & (rows["count"] > 0) & ~(rows["weight"] < 0)]

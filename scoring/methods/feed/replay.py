@@ -11,7 +11,7 @@ from scoring.methods.community import Community
 from scoring.methods.evaluation.splits import until
 from scoring.methods.feed.base import offered, pool_of
 from scoring.methods.feed.blend import Features
-from scoring.methods.feed.posts import EPOCH, Posts, reactions
+from scoring.methods.feed.posts import EPOCH, Posts
 from scoring.methods.feed.signals import Discussions, Readers, Signals
 
 # Closeness and interests are worked out afresh so many times, or less often if that would read more rows. Bound
@@ -26,17 +26,17 @@ class Visit(NamedTuple):
     features: Features
 
 
-def first_reactions(data: Community, posts: Posts, now: pd.Timestamp) -> pd.DataFrame:
+def first_reactions(posts: Posts, reactions: pd.DataFrame) -> pd.DataFrame:
     """Each reader's first dated interaction with each post that was there before it."""
-    rows = reactions(data, now).drop_duplicates(["user", "post"])
+    rows = reactions.drop_duplicates(["user", "post"])
     return rows[rows["day"].notna() & ~(posts.days[rows["post"]] > rows["day"])]
 
 
-def replay(data: Community, posts: Posts, asked: pd.DataFrame, context: Context) -> Iterator[Visit]:
-    """A visit for each of some `first_reactions`, in their order. No feature knows of any later interaction."""
-    rows = reactions(data, context.now)
-    days, everything = rows["day"].fillna(-np.inf).to_numpy(), np.arange(len(posts))
+def replay(data: Community, posts: Posts, rows: pd.DataFrame, asked: pd.DataFrame, context: Context) -> Iterator[Visit]:
+    """A visit for each of some `first_reactions` among the `rows`, in their order. No feature knows of a later row."""
+    days, discussed = rows["day"].fillna(-np.inf).to_numpy(), rows["post"].to_numpy()
     discussions, told = Discussions.of(posts, rows[:0]), 0
+    pool = there = posts.until(np.inf)[:0]
     by_user = rows.groupby("user").indices
     periods = int(np.clip(MOST_ROWS // (len(data.interactions) + len(data.links) + 1), 1, MOST_PERIODS))
     for number, period in enumerate(filter(len, np.array_split(asked[["user", "post", "day"]].to_numpy(), periods))):
@@ -46,10 +46,12 @@ def replay(data: Community, posts: Posts, asked: pd.DataFrame, context: Context)
         readers = Readers.of(past, posts, rows[days <= start], context)
         for user, post, day in period:
             reader, earlier = int(user), int(np.searchsorted(days, day))
+            seen, there = len(there), posts.until(day)
+            # A discussion only grows, so a post can come into the pool only when it is new or has just been discussed.
+            contenders = np.union1d(np.r_[pool, there[seen:]], discussed[told:earlier])
             discussions, told = discussions.after(rows[told:earlier]), earlier
-            there = everything[~(posts.days > day)]
-            signals = Signals(posts, readers, discussions, np.fmax.reduce(posts.days[there]))
+            signals = Signals(posts, readers, discussions, posts.days[there[-1]])
+            pool = pool_of(signals, there, contenders[~(posts.days[contenders] > day)])
             own = by_user[reader]
-            candidates = offered(signals, reader, pool_of(signals, there), there)
-            candidates = np.setdiff1d(candidates, rows["post"].to_numpy()[own[own < earlier]])
+            candidates = np.setdiff1d(offered(signals, reader, pool, day), discussed[own[own < earlier]])
             yield Visit(reader, int(post), candidates, signals.features(reader, signals.candidates(reader, candidates)))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import entries, lookup, unit, unit_rows
+from scoring.methods.arithmetic import entries, lookup, positions_of, unit, unit_rows
 from scoring.methods.base import Context
 from scoring.methods.community import Community
 from scoring.methods.feed.blend import Candidates, Features, age_features, ages
@@ -53,7 +53,7 @@ class Readers:
     @classmethod
     def of(cls, data: Community, posts: Posts, reactions: pd.DataFrame, context: Context) -> Self:
         """`posts` may hold later ones too, which are not in `data`."""
-        graph, written = Graph.of(data, context.now), posts.positions(data.posts["id"].tolist())
+        graph, written = Graph.of(data, context.now), positions_of(data.posts["id"], posts.ids["id"])
         cells = np.r_[reactions["user"], posts.authors[written]], np.r_[reactions["post"], written]
         seen = ones(sparse.csr_array((np.ones(len(cells[0])), cells), shape=(data.n_users, len(posts))))
         closeness = strengths_among(ones(graph.friends + graph.contacts), data, context)
@@ -68,6 +68,11 @@ class Signals:
     readers: Readers
     discussions: Discussions
     newest: float  # the day of the newest post
+
+    @classmethod
+    def of(cls, data: Community, posts: Posts, reactions: pd.DataFrame, context: Context) -> Self:
+        newest = float(np.fmax.reduce(posts.days, initial=np.nan))
+        return cls(posts, Readers.of(data, posts, reactions, context), Discussions.of(posts, reactions), newest)
 
     def candidates(self, reader: int, posts: np.ndarray) -> Candidates:
         authors = self.posts.authors[posts]

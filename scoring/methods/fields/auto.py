@@ -88,6 +88,5 @@ def _correct(
 
     correction, kept = learn(features(rows), odds[rows], targets, context.part(0, 0.7))
     if kept.any():
-        for chunk in space.chunks(context.part(0.7, 1)):
-            odds[chunk] += correction(features(chunk))
+        odds += space.for_all(lambda chunk: correction(features(chunk)), context.part(0.7, 1))
     return len(rows), [name for name, helped in zip(space.topics.names, kept, strict=True) if helped]

@@ -65,7 +65,7 @@ def _view(space: Space, columns: slice, context: Context) -> tuple[np.ndarray, n
     words, topics = np.ascontiguousarray(space.words[:, columns]), unit(space.centres[:, columns])
     if space.source != "seeds":
         topics = centred(topics, mean_of(topics))
-    by_document = np.concatenate([unit(space.counts[rows] @ words) @ topics.T for rows in space.chunks(context)])
+    by_document = space.for_all(lambda rows: unit(space.counts[rows] @ words) @ topics.T, context)
     return by_document, unit(words) @ topics.T
 
 

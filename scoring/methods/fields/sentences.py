@@ -65,6 +65,6 @@ class Sentences:
         sample = space.documents(self.sample)
         gram = sample.T @ sample + RIDGE * np.eye(sample.shape[1], dtype=np.float32)
         mapping = linalg.solve(gram, sample.T @ (exact - by_words[self.sample]), assume_a="pos")
-        cosines = by_words + np.concatenate([space.documents(rows) @ mapping for rows in space.chunks(context)])
+        cosines = by_words + space.for_all(lambda rows: space.documents(rows) @ mapping, context)
         cosines[self.rows] = exact[self.places]
         return cosines

@@ -1,6 +1,6 @@
 """Documents and topics in one vector space: the best that the model, the corpus and the seed words allow."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -16,8 +16,9 @@ from scoring.methods.fields.seed_words import refusal, refused_seeds
 from scoring.methods.fields.topics import Topics
 from scoring.methods.fields.vectors import WordVectors, corpus_weight
 from scoring.methods.models.text.pretrained import Pretrained, Unreachable, open_pretrained
+from scoring.methods.threads import on_threads
 
-CHUNK = 20_000  # documents at once. Bound
+CHUNK = 5000  # documents at once. Bound
 _ADVICE = "For better fields, set SOCIALREC_VECTORS to a model folder, a word2vec file or a model on the hub."
 _NOTES = {
     "model and corpus": "Word vectors come from {model}, joined with Word2Vec trained on these documents.",
@@ -78,11 +79,16 @@ class Space:
         """`sum of tf(w) * vector(w)` at length 1; zeros for a document with no known word."""
         return unit(self.counts[rows] @ self.words)
 
-    def chunks(self, context: Context) -> Iterator[slice]:
-        """All the documents, in pieces whose vectors fit in memory."""
-        for start in range(0, max(self.counts.shape[0], 1), CHUNK):
-            context.progress(start / max(self.counts.shape[0], 1), "Placing documents in fields")
-            yield slice(start, start + CHUNK)
+    def for_all(self, work: Callable[[slice], np.ndarray], context: Context) -> np.ndarray:
+        """A row of `work` for each document. It is given pieces whose vectors fit in memory."""
+        chunks = [slice(start, start + CHUNK) for start in range(0, max(self.counts.shape[0], 1), CHUNK)]
+        (found,) = on_threads(
+            lambda rows: (work(rows),),
+            chunks,
+            context.threads,
+            lambda share: context.progress(share, "Placing documents in fields"),
+        )
+        return found
 
     def facts(self) -> dict[str, Any]:
         return {"vectors": self.source, "notes": self.notes}

@@ -52,9 +52,11 @@ class ThreeWay(Placement):
 
         space = Space.of(data, context.part(0, 0.9))
         fields = len(space.topics.names)
-        scores = np.zeros((len(data.documents), fields), np.float32)
-        for rows in space.chunks(context.part(0.9, 1)):
+
+        def place(rows: slice) -> np.ndarray:
             documents = space.documents(rows)
             known = np.outer(documents.any(axis=1), space.centres[:fields].any(axis=1))
-            scores[rows] = known * normalise(lead(documents @ space.centres.T)[:, :fields])
+            return (known * normalise(lead(documents @ space.centres.T)[:, :fields])).astype(np.float32)
+
+        scores = space.for_all(place, context.part(0.9, 1))
         return cls(space.topics.names, data.documents[["id"]], scores, params.alpha, params.beta, space.facts())

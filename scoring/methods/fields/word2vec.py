@@ -23,8 +23,7 @@ def settled_documents(data: Community, corpus: Corpus) -> np.ndarray:
 
     One with no time counts as new, unless none has a time.
     """
-    rows = data.interactions
-    times = np.r_[data.posts["time"], rows.loc[rows["text"] != "", "time"]]
+    times = data.document_times
     if np.isnat(times).all():
         return np.arange(len(times))
     step = 2 ** max(len(times).bit_length() - SIGNIFICANT_BITS, 0)

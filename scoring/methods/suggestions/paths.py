@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from scoring.methods.arithmetic import entries, ratio, row_sizes, rows_of, scaled, with_values
-from scoring.methods.lists import places
+from scoring.methods.arithmetic import entries, ratio, row_sizes, rows_of, scaled, stable_order, with_values
+from scoring.methods.lists import places, sort_key
 from scoring.methods.models.blocks import Rows, in_blocks
 
 # No path leads through a person, an item or a word with more links. Each would join all pairs of them. Bound
@@ -101,8 +101,8 @@ def strongest(matrix: sparse.csr_array, top: int) -> sparse.csr_array:
     rows = rows_of(matrix)
     kept = (row_sizes(matrix) <= top)[rows]
     contested = np.flatnonzero(~kept)
-    order = np.lexsort((matrix.indices[contested], -matrix.data[contested], rows[contested]))
-    kept[contested[order]] = places(rows[contested]) < top
+    best_first = contested[np.argsort(-sort_key(matrix.data[contested], matrix.indices[contested]))]
+    kept[best_first[stable_order(rows[best_first])]] = places(rows[contested]) < top
     return keeping(matrix, kept)
 
 

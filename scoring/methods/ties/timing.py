@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from scoring.methods.arithmetic import rows_of
+from scoring.methods.arithmetic import rows_of, stable_order
 from scoring.methods.ties.interaction import Activity, relative
 
 PERIODS = 100  # into which the log is cut, all about equally busy. Convention
@@ -17,22 +17,17 @@ LEAST_Z = 2  # standard errors by which ties must be seen to fade. Convention
 
 def timing_signals(times: pd.Series, activity: Activity) -> dict[str, sparse.csr_array]:
     """Each is over the person's largest. There are none unless most rows have a time: the rest count nothing."""
-    sender, recipient = rows_of(activity.pairs)[activity.pair], activity.pairs.indices[activity.pair]
     age = ((times.max() - times) / pd.Timedelta(days=1)).to_numpy(float)
     if times.count() <= len(times) / 2 or not (age > 0).any():
         return {}
     size = activity.pairs.shape[0]
-    pair = np.minimum(sender, recipient).astype(np.int64) * size + np.maximum(sender, recipient)
-    # A row for each pair and moment, earliest first. Rows of one moment have no order, so neither answers the other.
-    rows = pd.DataFrame({"pair": pair, "age": -age, "count": activity.count, "way": np.sign(sender - recipient)})
-    moments = rows.groupby(["pair", "age"], as_index=False).sum()
-    pair, age, count = moments["pair"].to_numpy(), -moments["age"].to_numpy(), moments["count"].to_numpy()
+    pair, age, count, way = _moments(activity, age)
     is_first = np.diff(pair, prepend=-1) > 0
     starts, usual_age = np.flatnonzero(is_first), np.median(age[age > 0])
 
     period = np.searchsorted(np.quantile(age, np.linspace(0, 1, PERIODS, endpoint=False)), age, side="right")
     wait = np.where(is_first, 0, -np.diff(age, prepend=0))
-    is_answer = ~is_first & (np.diff(np.sign(moments["way"]), prepend=0) != 0)
+    is_answer = ~is_first & (np.diff(np.sign(way), prepend=0) != 0)
     usual_wait = np.median(wait[is_answer]) if is_answer.any() else 1
     sums = {
         "duration": wait / usual_age,
@@ -47,6 +42,23 @@ def timing_signals(times: pd.Series, activity: Activity) -> dict[str, sparse.csr
         one_way = sparse.csr_array((np.log1p(np.add.reduceat(values.astype(float), starts)), cells), (size, size))
         signals[name] = relative(one_way + one_way.T)
     return signals
+
+
+def _moments(activity: Activity, age: np.ndarray) -> tuple[np.ndarray, ...]:
+    """For each two people and moment, earliest first: a number for the two, the age, the count and the net direction.
+
+    Rows of one moment have no order, so neither answers the other.
+    """
+    sender, recipient = rows_of(activity.pairs), activity.pairs.indices
+    numbers = np.minimum(sender, recipient).astype(np.int64) * activity.pairs.shape[0] + np.maximum(sender, recipient)
+    _, place = np.unique(numbers, return_inverse=True)
+    rows = np.argsort(-age)[: np.count_nonzero(~np.isnan(age))]
+    rows = rows[stable_order(place[activity.pair[rows]])]
+    directed, age = activity.pair[rows], age[rows]
+    pair = numbers[directed]
+    starts = np.flatnonzero((np.diff(pair, prepend=-1) != 0) | (np.diff(age, prepend=-1) != 0))
+    sums = (np.add.reduceat(values, starts) for values in (activity.count[rows], np.sign(sender - recipient)[directed]))
+    return pair[starts], age[starts], *sums
 
 
 def _ties_fade(pair: np.ndarray, age: np.ndarray, count: np.ndarray) -> bool:

@@ -26,10 +26,8 @@ from scoring.methods.items.events.log import Log, with_events
 from scoring.methods.items.events.logged import Logged
 from scoring.methods.items.feedback import Feedback
 from scoring.methods.items.network import social_network
+from scoring.methods.threads import SIDE_BY_SIDE
 from scoring.methods.ties.network import Network
-
-# Up to so many ratings the two models are fitted at the same time. Beyond, that would only add up their memory. Bound
-SIDE_BY_SIDE = 3_000_000
 
 
 class AutoParams(InfluenceParams):
