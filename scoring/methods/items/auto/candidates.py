@@ -275,7 +275,8 @@ class CandidateModel:
             trend = self.trend_ratios.mean(axis=0)
             popularity, trend_factor = TIMED_POPULARITY_GAIN * trend * popularity, trend**TREND_POWER
         opinions, similar = Rows.of(self.opinions, np.int8), Rows.of(self.similar)
-        return Items(opinions, similar, popularity, trend_factor, self.owner, self.hidden)
+        terms = popularity.astype(np.float32), trend_factor.astype(np.float32)
+        return Items(opinions, similar, *terms, self.owner, self.hidden)
 
 
 def _opinions(feedback: Feedback, known: np.ndarray) -> sparse.csc_array:

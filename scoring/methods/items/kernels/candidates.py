@@ -16,8 +16,7 @@ from scoring.methods.items.kernels.neighbours import (
     choose_neighbours,
 )
 from scoring.methods.models.blocks import Rows
-from scoring.methods.models.kernels.selection import best, best_first, key_of, position_of, score_of
-from scoring.methods.models.kernels.simd import add_row
+from scoring.methods.models.kernels.selection import SURPLUS, key_of, partition, position_of, score_of
 
 SIGNALS = (
     *VOTES,  # for each kind of vote, the share of its weight that comes from neighbours who have the candidate
@@ -39,8 +38,9 @@ SIMILARITY_SHRINKAGE = 0.1  # added to the total similarity, of which item kNN t
 LINKS_FOR_HALF, NEWCOMER_GAIN = 5, 5
 LEADERS = 15  # the best candidates, for `similarity_to_leaders`. Tuned
 LONGEST_HISTORY = 500  # only so many of a neighbour's items get a vote: the most popular. Bound
+STRETCH = 64  # items that are compared with the floor at once. Tuned
 FRIENDS_NAMED = 2  # in a reason. Convention
-TINY = 1e-9
+TINY = np.float32(1e-9)
 
 
 class Items(NamedTuple):
@@ -55,13 +55,9 @@ class Items(NamedTuple):
 
 
 class Tally(NamedTuple):
-    """One person's sums per item. `_clear` resets them, at a cost that grows only with the items met."""
+    """Working arrays with an entry per item."""
 
-    votes: np.ndarray  # items, and a spare row, by kinds of vote
-    similarity: np.ndarray
-    met: np.ndarray  # the items that have been touched, in that order
-    is_open: np.ndarray  # met, and not the person's own
-    slot: np.ndarray  # an item's place among the candidates, or -1
+    slot: np.ndarray  # its place among the candidates, or -1
     hits: np.ndarray  # see `_among_candidates`
 
 
@@ -84,141 +80,144 @@ def find_candidates(
     sums, met = np.zeros((3, n_people), np.float32), np.empty((2, n_people + 1), np.uint32)
     scratch = Scratch(sums[0], sums[1], sums[2], met[0], met[1], keys)
     neighbours, weights = np.empty(MOST_NEIGHBOURS, np.uint32), np.zeros((MOST_NEIGHBOURS, N_VOTES), np.float32)
-    tally = Tally(
-        np.zeros((n_items + 1, N_VOTES), np.float32),
-        np.zeros(n_items, np.float32),
-        np.empty(n_items + 1, np.uint32),
-        np.zeros(n_items + 1, np.bool_),
-        np.full(n_items, -1, np.int32),
-        np.empty(n_items + 1, np.uint32),
-    )
+    tally = Tally(np.full(n_items, -1, np.int32), np.empty(n_items + 1, np.uint32))
+    scores = np.zeros(n_items, np.float32)
 
-    shown = np.flatnonzero(~items.hidden)
     for row, user in enumerate(users):
         history = histories.columns[histories.starts[row] : histories.starts[row + 1]]
         recency = histories.values[histories.starts[row] : histories.starts[row + 1]]
         own = left_out.columns[left_out.starts[row] : left_out.starts[row + 1]]
-        weights.fill(0)
-        n_neighbours = choose_neighbours(user, history, recency, people, scratch, neighbours, weights)
-        for at in range(n_neighbours):
-            add_row(totals, row, weights, at, N_VOTES)
-        n_met = _count_votes(neighbours[:n_neighbours], weights, items.opinions, tally)
-        n_met, total_similarity = _add_similarities(history, recency, items.similar, tally, n_met)
-        # The most popular items fill the places that nothing else does.
-        for item in shown[: length + len(own)]:
-            n_met = _meet(np.uint32(item), tally.met, tally.is_open, n_met)
-        for item in own:
-            tally.is_open[item] = False
+        voters = neighbours[: choose_neighbours(user, history, recency, people, scratch, neighbours, weights)]
+        shares = _as_shares(weights[: len(voters)], totals[row])
 
         links = len(people.links.columns[people.links.starts[user] : people.links.starts[user + 1]])
         # Someone whose items are all in the tail has as little else to go by as a newcomer.
         social = links / (links + LINKS_FOR_HALF) * (1 if len(own) else NEWCOMER_GAIN)
-        per_similarity = np.float32(ITEM_KNN_WEIGHT / total_similarity)
-        n_scored = _first_scores(user, tally, n_met, totals[row], social, per_similarity, items, keys)
-        chosen = best(keys[:n_scored], length)
-        best_first(chosen, LEADERS)
+        scores.fill(0)
+        per_similarity = _add_item_knn(history, recency, items.similar, scores)
+        _add_votes(voters, shares, social, items.opinions, scores)
+        for item in own:
+            scores[item] = -np.inf
+        chosen = _best_items(user, scores, items, keys, length)
+        partition(chosen, LEADERS)
 
+        # The other signals are counted only now, and only for the candidates.
         for slot, key in enumerate(chosen):
-            item = listed[row, slot] = position_of(key)
-            tally.slot[item] = slot
-            for vote in range(N_VOTES):
-                signals[row, vote, slot] = tally.votes[item, vote] / (totals[row, vote] + np.float32(TINY))
-            signals[row, FIRST_SCORE, slot] = score_of(key)
-            signals[row, ITEM_KNN, slot] = per_similarity * tally.similarity[item]
-        _compare_with_history(history, recency, items.similar, tally, signals[row], most_similar[row])
+            listed[row, slot], signals[row, FIRST_SCORE, slot] = position_of(key), score_of(key)
+            tally.slot[position_of(key)] = slot
+        _count_votes(voters, shares, items.opinions, tally, signals[row])
+        _compare_with_history(history, recency, per_similarity, items.similar, tally, signals[row], most_similar[row])
         _compare_with_leaders(listed[row, : min(LEADERS, len(chosen))], items.similar, tally, signals[row])
         circle = people.circle.columns[people.circle.starts[user] : people.circle.starts[user + 1]]
         _count_likes(circle, items.opinions, tally, signals[row], friends[row])
         for key in chosen:
             tally.slot[position_of(key)] = -1
-        _clear(tally, n_met)
+        shares.fill(0)
     return listed, signals, totals, most_similar, friends
 
 
 @njit(nogil=True, cache=True)
-def _count_votes(neighbours: np.ndarray, weights: np.ndarray, opinions: Rows, tally: Tally) -> int:
-    """Each neighbour votes for the items that they have and do not dislike. Returns how many items were met."""
-    votes, met, is_open = tally.votes, tally.met, tally.is_open
-    n_met, spare = 0, np.uint32(len(votes) - 1)
-    is_open[spare] = True  # so that it is never listed
-    for at, neighbour in enumerate(neighbours):
-        start = np.int64(opinions.starts[neighbour])
-        end = min(np.int64(opinions.starts[neighbour + 1]), start + LONGEST_HISTORY)
-        for entry in range(start, end):
-            # A dislike goes to the spare row, which costs less than a branch that cannot be foreseen.
-            item = opinions.columns[np.uint32(entry)]
-            item = spare if opinions.values[np.uint32(entry)] == DISLIKED else item
-            n_met = _meet(item, met, is_open, n_met)
-            add_row(votes, item, weights, at, N_VOTES)
-    return n_met
+def _as_shares(weights: np.ndarray, totals: np.ndarray) -> np.ndarray:
+    """Fills `totals`, and divides each kind of vote by its own."""
+    for at in range(len(weights)):
+        for vote in range(N_VOTES):
+            totals[vote] += weights[at, vote]
+    for at in range(len(weights)):
+        for vote in range(N_VOTES):
+            weights[at, vote] /= totals[vote] + TINY
+    return weights
 
 
 @njit(nogil=True, cache=True)
-def _add_similarities(
-    history: np.ndarray, recency: np.ndarray, similar: Rows, tally: Tally, n_met: int
-) -> tuple[int, np.float32]:
-    """Item kNN. Returns how many items have now been met, and the total similarity."""
-    sums, met, is_open = tally.similarity, tally.met, tally.is_open
+def _add_item_knn(history: np.ndarray, recency: np.ndarray, similar: Rows, scores: np.ndarray) -> np.float32:
+    """Returns what a similarity of 1 adds."""
     total = np.float32(SIMILARITY_SHRINKAGE)
     for at, source in enumerate(history):
+        total += recency[at] * _sum(similar.values[similar.starts[source] : similar.starts[source + 1]])
+    per_similarity = np.float32(ITEM_KNN_WEIGHT / total)
+    for at, source in enumerate(history):
+        weight = per_similarity * recency[at]
         for entry in range(similar.starts[source], similar.starts[source + 1]):
-            item, amount = similar.columns[entry], recency[at] * similar.values[entry]
-            n_met = _meet(item, met, is_open, n_met)
-            sums[item] += amount
-            total += amount
-    return n_met, total
+            scores[similar.columns[entry]] += weight * similar.values[entry]
+    return per_similarity
+
+
+@njit(nogil=True, cache=True, fastmath=True)
+def _sum(values: np.ndarray) -> np.float32:
+    total = np.float32(0)
+    for at in range(len(values)):
+        total += values[at]
+    return total
 
 
 @njit(nogil=True, cache=True)
-def _first_scores(
-    user: int,
-    tally: Tally,
-    n_met: int,
-    totals: np.ndarray,
-    social: float,
-    per_similarity: float,
-    items: Items,
-    keys: np.ndarray,
-) -> int:
-    """Fills `keys` for the items that the person may be shown, and returns how many those are."""
-    votes = tally.votes
-    per_taste = np.float32(1 / (totals[BROAD_TASTE] + TINY))
-    per_linked = np.float32(LINKED_WEIGHT * social / (totals[LINKED] + TINY))
-    per_second_hop = np.float32(SECOND_HOP_WEIGHT * social / (totals[SECOND_HOP] + TINY))
-    count = 0
-    for item in tally.met[:n_met]:
-        user_knn = per_taste * votes[item, BROAD_TASTE]
-        network = per_linked * votes[item, LINKED] + per_second_hop * votes[item, SECOND_HOP]
-        item_knn = per_similarity * tally.similarity[item]
-        score = (user_knn + network + item_knn + items.popularity[item]) * items.trend_factor[item]
-        keys[np.uint32(count)] = key_of(score, item)
-        count += tally.is_open[item] & (not items.hidden[item]) & ((items.owner[item] != user) | (user < 0))
+def _add_votes(voters: np.ndarray, shares: np.ndarray, social: float, opinions: Rows, scores: np.ndarray) -> None:
+    """Each neighbour votes for the items that they have and do not dislike."""
+    for at, voter in enumerate(voters):
+        network = LINKED_WEIGHT * shares[at, LINKED] + SECOND_HOP_WEIGHT * shares[at, SECOND_HOP]
+        weight = np.float32(shares[at, BROAD_TASTE] + social * network)
+        for entry in range(opinions.starts[voter], _end(opinions, voter, LONGEST_HISTORY)):
+            scores[opinions.columns[entry]] += weight * np.float32(opinions.values[entry] != DISLIKED)
+
+
+@njit(nogil=True, cache=True)
+def _best_items(user: int, scores: np.ndarray, items: Items, keys: np.ndarray, top: int) -> np.ndarray:
+    """The sort keys of the best that the person may be shown. The popular come first, so few others pass the floor."""
+    popularity, trend_factor, hidden, owner = items.popularity, items.trend_factor, items.hidden, items.owner
+    for item in range(len(scores)):
+        scores[item] = (scores[item] + popularity[item]) * trend_factor[item]
+    count, floor = 0, np.float32(-1)
+    for start in range(0, len(scores), STRETCH):
+        if _count_above(scores[start : start + STRETCH], floor):
+            for item in range(np.uint32(start), np.uint32(min(start + STRETCH, len(scores)))):
+                if scores[item] > floor and not hidden[item] and (owner[item] != user or user < 0):
+                    keys[count] = key_of(scores[item], item)
+                    count += 1
+            if count >= SURPLUS * top:
+                count, floor = top, score_of(partition(keys[:count], top).min())
+    return partition(keys[:count], top)
+
+
+@njit(nogil=True, cache=True)
+def _count_above(values: np.ndarray, floor: np.float32) -> int:
+    count = np.int32(0)
+    for at in range(len(values)):
+        count = np.int32(count + (values[at] > floor))
     return count
 
 
-@njit(nogil=True, cache=True, inline="always")
-def _meet(item: int, met: np.ndarray, is_open: np.ndarray, n_met: int) -> int:
-    """Lists the item if it is new, with no branch to mispredict."""
-    met[np.uint32(n_met)] = item
-    n_met += not is_open[item]
-    is_open[item] = True
-    return n_met
+@njit(nogil=True, cache=True)
+def _end(matrix: Rows, row: int, most: int) -> np.uint32:
+    """Of the row's first entries."""
+    return np.uint32(min(np.int64(matrix.starts[row + 1]), np.int64(matrix.starts[row]) + most))
 
 
 @njit(nogil=True, cache=True)
-def _among_candidates(matrix: Rows, row: int, slots: np.ndarray, hits: np.ndarray) -> int:
+def _among_candidates(matrix: Rows, row: int, slots: np.ndarray, hits: np.ndarray, most: int = 2**31) -> int:
     """Lists in `hits` the row's entries whose item is a candidate, with no branch, and returns how many those are."""
     count = 0
-    for entry in range(matrix.starts[row], matrix.starts[row + 1]):
+    for entry in range(matrix.starts[row], _end(matrix, row, most)):
         hits[np.uint32(count)] = entry
         count += slots[matrix.columns[entry]] >= 0
     return count
 
 
 @njit(nogil=True, cache=True)
+def _count_votes(voters: np.ndarray, shares: np.ndarray, opinions: Rows, tally: Tally, signals: np.ndarray) -> None:
+    slots, hits = tally.slot, tally.hits
+    for at, voter in enumerate(voters):
+        for hit in range(_among_candidates(opinions, voter, slots, hits, LONGEST_HISTORY)):
+            if opinions.values[hits[hit]] != DISLIKED:
+                slot = np.uint32(slots[opinions.columns[hits[hit]]])
+                for vote in range(N_VOTES):
+                    signals[vote, slot] += shares[at, vote]
+
+
+@njit(nogil=True, cache=True)
 def _compare_with_history(
     history: np.ndarray,
     recency: np.ndarray,
+    per_similarity: float,
     similar: Rows,
     tally: Tally,
     signals: np.ndarray,
@@ -231,6 +230,7 @@ def _compare_with_history(
             slot = np.uint32(slots[similar.columns[entry]])
             signals[SIMILAR_ITEMS, slot] += recency[at]
             similarity, largest = recency[at] * similar.values[entry], signals[LARGEST_SIMILARITY, slot]
+            signals[ITEM_KNN, slot] += per_similarity * similarity
             signals[LARGEST_SIMILARITY, slot] = max(largest, similarity)
             most_similar[slot] = np.int32(source) if similarity > largest else most_similar[slot]
 
@@ -254,12 +254,3 @@ def _count_likes(friends: np.ndarray, opinions: Rows, tally: Tally, signals: np.
                 if so_far < FRIENDS_NAMED:
                     named[slot, so_far] = friend
                 signals[FRIENDS_WHO_LIKED, slot] += 1
-
-
-@njit(nogil=True, cache=True)
-def _clear(tally: Tally, n_met: int) -> None:
-    for item in tally.met[:n_met]:
-        tally.is_open[item] = False
-        tally.similarity[item] = 0
-        for vote in range(N_VOTES):
-            tally.votes[item, vote] = 0

@@ -5,6 +5,8 @@ from numba import njit
 
 from scoring.methods.lists import LOW_BITS, sort_key
 
+SURPLUS = 3  # so many times the number wanted are gathered before the worse are dropped. Tuned
+
 key_of = njit(nogil=True, cache=True)(sort_key)
 
 
@@ -21,7 +23,21 @@ def position_of(key: int) -> int:
 
 @njit(nogil=True, cache=True)
 def best(keys: np.ndarray, top: int) -> np.ndarray:
-    """Moves the `top` largest keys to the front, in no order, and returns them: quickselect with no branch to miss."""
+    """The `top` largest keys, in no order. It overwrites the others, most of which are only compared with a floor."""
+    if len(keys) <= SURPLUS * top or not top:
+        return partition(keys, top)
+    count, floor = 0, np.iinfo(np.int64).min
+    for key in keys:
+        keys[np.uint32(count)] = key
+        count += key > floor
+        if count == SURPLUS * top:
+            count, floor = top, partition(keys[:count], top).min()
+    return partition(keys[:count], top)
+
+
+@njit(nogil=True, cache=True)
+def partition(keys: np.ndarray, top: int) -> np.ndarray:
+    """Moves the `top` largest keys to the front, and returns them: quickselect with no branch to miss."""
     low, high = 0, len(keys)
     while low < top < high:
         middle = (low + high) // 2
