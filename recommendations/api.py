@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from recommendations.cursors import Cursor
 from recommendations.lists import LISTS, ListReader, Page, listing_class, stand_in_run
 from recommendations.record import Record
-from recommendations.records import find_people, named_by_events, stranger
+from recommendations.records import named_by_events, stranger
 from recommendations.serializers import MOST_ROWS, ListSerializers, list_answer, validated, validated_body
 from scoring.api import run_or_404
 from scoring.models import Run
@@ -89,7 +89,7 @@ def _reader(view: DatasetApi, task: str, asked: dict[str, Any]) -> ListReader:
 
 
 def _people(reader: ListReader, ids: list[str], asked: dict[str, Any]) -> dict[str, Record]:
-    dataset, found = reader.dataset, find_people(reader.dataset, ids)
+    dataset, found = reader.dataset, reader.find(ids)
     unknown = [one for one in ids if one not in found]
     if unknown and not asked.get("allow_unknown"):
         unknown = list(named_by_events(dataset, unknown)) if reader.run.task == "items" else []

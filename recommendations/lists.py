@@ -16,6 +16,7 @@ from recommendations.listing import Listing
 from recommendations.reasons import Names
 from recommendations.record import Record
 from recommendations.records import Records
+from recommendations.viewers import Viewer, Viewers
 from scoring.methods.registry import TASKS
 from scoring.models import Run
 from scoring.runs.current import NoFit, current_run
@@ -84,10 +85,18 @@ class ListReader:
         self._people, self._items = Records("users", dataset), Records("items", dataset)
         kind = TASKS[task].candidates or ""
         self._lists_people = kind == "users"
-        self._candidates = {"users": self._people, "items": self._items}.get(kind, Records(kind))
-        self._blocked: dict[int, set[int]] = {}
+        known = {"users": self._people, "items": self._items}
+        self._candidates = known[kind] if kind in known else Records(kind)
+        self._all_viewers = Viewers(dataset, run.pk, with_links=bool(self.listing.people_evidence))
+        self._viewers: dict[int, Viewer] = {}
         # For each person, the candidates drawn so far, shown or not, with their places from 1.
         self._drawn: dict[int, dict[int, int]] = {}
+
+    def find(self, ids: list[str]) -> dict[str, Record]:
+        """As `records.find_people`, and it spares their lists a query."""
+        found = self._all_viewers.by_id(ids)
+        self._viewers |= {viewer.record.pk: viewer for viewer in found}
+        return {viewer.record.id: viewer.record for viewer in found}
 
     def page(self, person: Record, limit: int = 10, offset: int = 0) -> Page:
         return self.pages([person], limit, offset)[0]
@@ -104,10 +113,9 @@ class ListReader:
 
     def choose(self, people: list[Record], count: int) -> list[Chosen]:
         """Each person's first `count` candidates that pass every filter."""
-        keys = [person.pk for person in people]
-        stored, self._blocked = records.lists_and_blocks(self.dataset, self.run.pk, keys)
+        self._read_viewers(people)
         excluded = self.listing.prepare(people)
-        streams = [self._unseen(person, stored.get(person.pk, b""), excluded) for person in people]
+        streams = [self._unseen(person, excluded) for person in people]
         found: list[Chosen] = [[] for _ in people]
         # Candidates are checked in bulk. Those whom a filter left short draw again, more each time.
         short, draw = list(range(len(people))), count
@@ -120,11 +128,16 @@ class ListReader:
             draw = min(2 * draw, LARGEST_DRAW)
         return found
 
-    def _unseen(self, person: Record, packed: bytes, excluded: Mapping[int, set[int]]) -> Iterator[Entry]:
+    def _read_viewers(self, people: list[Record]) -> None:
+        if unread := {person.pk: Viewer.unknown(person) for person in people if person.pk not in self._viewers}:
+            self._viewers |= unread | {viewer.record.pk: viewer for viewer in self._all_viewers.by_key(unread)}
+
+    def _unseen(self, person: Record, excluded: Mapping[int, set[int]]) -> Iterator[Entry]:
+        viewer = self._viewers[person.pk]
         barred = excluded.get(person.pk, set())
         if self._lists_people:
-            barred = barred | self._blocked[person.pk] | {person.pk}
-        entries = self._distinct(person, self.listing.entries(person, self._unpacker.entries(packed)))
+            barred = barred | viewer.blocked | {person.pk}
+        entries = self._distinct(person, self.listing.entries(person, self._unpacker.entries(viewer.packed)))
         if self._after:
             entries = self._after.resume(entries)
         return (entry for entry in entries if entry.candidate not in barred)
@@ -149,8 +162,8 @@ class ListReader:
         evidence = [entry.evidence for entries in shown.values() for entry in entries]
         mentioned = _mentioned(evidence, self.listing.people_evidence)
         self._items.load(_mentioned(evidence, self.listing.item_evidence))
-        keys = [person.pk for person in shown]
-        friends = records.friends(self.dataset, keys) if mentioned else {key: set() for key in keys}
+        linked = {person.pk: self._viewers[person.pk].linked for person in shown}
+        friends = records.friends_from(self.dataset, linked) if mentioned else {key: set() for key in linked}
         # A reason names only friends.
         self._people.load(mentioned & set().union(*friends.values()))
         self.listing.prepare_reasons(shown, friends)
@@ -159,7 +172,8 @@ class ListReader:
     def _page(self, person: Record, chosen: Chosen, above: int, friends: set[int], has_more: bool) -> Page:
         if not chosen:
             return Page([], has_more, why_empty="" if above else self.listing.why_empty(person))
-        names = Names(self._people, self._items, friends - self._blocked[person.pk], self.listing.policy.may_name)
+        nameable = friends - self._viewers[person.pk].blocked
+        names = Names(self._people, self._items, nameable, self.listing.policy.may_name)
         last, _ = chosen[-1]
         drawn = self._drawn[person.pk][last.candidate]
         revision, last_event = self.listing.as_of.revision, self.listing.last_event

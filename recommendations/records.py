@@ -1,6 +1,6 @@
 """People and items as they are now, read in bulk for filters and reasons."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from recommendations.memo import memo
@@ -10,12 +10,13 @@ from socialrec.datasets.models import Dataset
 from socialrec.prepared import lookup, one_of
 
 _NAMING = "id, key, COALESCE(NULLIF(name, ''), key)"
-_PEOPLE = f"SELECT {_NAMING}, active, '', NULL, profile FROM datasets_person"
+PERSON_COLUMNS = f"{_NAMING}, active, '', NULL, profile"
+_PEOPLE = f"SELECT {PERSON_COLUMNS} FROM datasets_person"
 _ITEMS = f"SELECT {_NAMING}, NOT hidden, category, owner_id, NULL FROM datasets_item"
 _POSTS = "SELECT id, key, SUBSTR(text, 1, 80), TRUE, '', user_id, NULL FROM datasets_post"
 _PUBLISHED = "dataset_id = %s AND revision <= %s"
 
-# Sources for `pairs`.
+Source = tuple[str, str, str]  # of pairs: a table, the person's column and the other's
 LINKS = (
     ("datasets_friendship", "user_id", "friend_id"),
     ("datasets_friendship", "friend_id", "user_id"),
@@ -49,7 +50,7 @@ class Records(dict[int, Record | None]):
 
 def find_people(dataset: Dataset, ids: list[str]) -> dict[str, Record]:
     """Those of the people that exist, by id."""
-    rows = _with_ids(f"{_PEOPLE} WHERE {_PUBLISHED} AND key", dataset, ids)
+    rows = with_ids(f"{_PEOPLE} WHERE {_PUBLISHED} AND key", ids, dataset.pk, dataset.revision)
     return {row[1]: Record._make(row) for row in rows}
 
 
@@ -69,7 +70,12 @@ def stranger(person_id: str, number: int = 0) -> Record:
 
 def friends(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
     """Each person's friendships and follows or, in a dataset with none, those with whom they are in touch."""
-    found = {person: others - {person} for person, others in pairs(dataset, people, *LINKS, where=FRIENDLY).items()}
+    return friends_from(dataset, pairs(dataset, people, *LINKS, where=FRIENDLY))
+
+
+def friends_from(dataset: Dataset, linked: Mapping[int, set[int]]) -> dict[int, set[int]]:
+    """The same, for people whose friendly links have been read."""
+    found = {person: others - {person} for person, others in linked.items()}
     return found if any(found.values()) or has_friendly_links(dataset) else in_touch(dataset, found)
 
 
@@ -95,15 +101,22 @@ def distrusted(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
     return pairs(dataset, people, *LINKS, where=f"NOT {FRIENDLY}")
 
 
-def pairs(
-    dataset: Dataset, people: Iterable[int], *sources: tuple[str, str, str], where: str = "TRUE"
-) -> dict[int, set[int]]:
-    """For each person, whatever the (table, their column, other column) sources link them to, in one query."""
+def pairs(dataset: Dataset, people: Iterable[int], *sources: Source, where: str = "TRUE") -> dict[int, set[int]]:
+    """For each person, whatever the sources link them to, in one query."""
     found: dict[int, set[int]] = {person: set() for person in people}
-    parts, params = _pair_queries(dataset, found, sources, where)
-    for person, other, _ in lookup(" UNION ALL ".join(parts), *params) if parts else ():
+    is_asked, asked = one_of(found)
+    parts = [
+        f"SELECT {own}, {other} FROM {table} WHERE {_PUBLISHED} AND {own} {is_asked} AND {where}"
+        for table, own, other in with_rows(dataset, sources)
+    ]
+    params = (dataset.pk, dataset.revision, *asked) * len(parts)
+    for person, other in lookup(" UNION ALL ".join(parts), *params) if parts else ():
         found[person].add(other)
     return found
+
+
+def with_rows(dataset: Dataset, sources: Iterable[Source]) -> tuple[Source, ...]:
+    return tuple([source for source in sources if dataset.counts.get(f"{source[0].removeprefix('datasets_')}s")])
 
 
 def blocked(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
@@ -111,48 +124,21 @@ def blocked(dataset: Dataset, people: Iterable[int]) -> dict[int, set[int]]:
     return pairs(dataset, people, *BLOCKS)
 
 
-def lists_and_blocks(
-    dataset: Dataset, run: int | None, people: Collection[int]
-) -> tuple[dict[int, bytes], dict[int, set[int]]]:
-    """The people's packed lists in a run, and `blocked`. Every list needs both, so they share a query."""
-    is_asked, asked = one_of(people)
-    of_lists = f"SELECT person_id, 0, entries FROM scoring_rankedlist WHERE run_id = %s AND person_id {is_asked}"
-    of_blocks, params = _pair_queries(dataset, people, BLOCKS)
-    lists, blocks = {}, {person: set[int]() for person in people}
-    for person, other, packed in lookup(" UNION ALL ".join([of_lists, *of_blocks]), run or 0, *asked, *params):
-        if packed is None:
-            blocks[person].add(other)
-        else:
-            lists[person] = packed
-    return lists, blocks
-
-
-def _pair_queries(
-    dataset: Dataset, people: Collection[int], sources: Iterable[tuple[str, str, str]], where: str = "TRUE"
-) -> tuple[list[str], tuple[Any, ...]]:
-    """One for each source that has rows, and all their parameters. The third column is for a packed list."""
-    is_asked, asked = one_of(people)
-    queries = [
-        f"SELECT {own}, {other}, NULL FROM {table} WHERE {_PUBLISHED} AND {own} {is_asked} AND {where}"
-        for table, own, other in sources
-        if dataset.counts.get(f"{table.removeprefix('datasets_')}s")
-    ]
-    return queries, (dataset.pk, dataset.revision, *asked) * len(queries)
-
-
 def find_items(dataset: Dataset, ids: list[str]) -> dict[str, int]:
     """The primary keys of those that exist, by id."""
-    return dict(_with_ids(f"SELECT key, id FROM datasets_item WHERE {_PUBLISHED} AND key", dataset, ids))
+    sql = f"SELECT key, id FROM datasets_item WHERE {_PUBLISHED} AND key"
+    return dict(with_ids(sql, ids, dataset.pk, dataset.revision))
 
 
 def named_by_events(dataset: Dataset, ids: list[str]) -> set[str]:
     """Those of the ids that events name. They become people at the next run."""
     sql = f"SELECT DISTINCT event.user FROM datasets_event event WHERE {_PUBLISHED} AND event.user"
-    return {row[0] for row in _with_ids(sql, dataset, [one for one in ids if one])}
+    return {row[0] for row in with_ids(sql, [one for one in ids if one], dataset.pk, dataset.revision)}
 
 
-def _with_ids(sql: str, dataset: Dataset, ids: list[str]) -> list[Any]:
+def with_ids(sql: str, ids: list[str], *params: int) -> list[Any]:
+    """The query ends with the column that must hold one of the ids."""
     ids = [one for one in ids if "\0" not in one]  # PostgreSQL refuses even to compare with a NUL
     if len(ids) == 1:
-        return lookup(f"{sql} = %s", dataset.pk, dataset.revision, *ids)
-    return select(f"{sql} IN ({','.join(['%s'] * len(ids)) or 'NULL'})", dataset.pk, dataset.revision, *ids)
+        return lookup(f"{sql} = %s", *params, *ids)
+    return select(f"{sql} IN ({','.join(['%s'] * len(ids)) or 'NULL'})", *params, *ids)

@@ -13,7 +13,7 @@ from recommendations.items.visits import HISTORY_FIELDS, VISITOR, given_history
 from recommendations.listing import Listing
 from recommendations.lists import LISTS, ListReader, Page, listing_class
 from recommendations.record import Record
-from recommendations.records import find_person, stranger
+from recommendations.records import stranger
 from recommendations.serializers import LimitSerializer, PagingSerializer, declared, validated
 from scoring.methods.registry import TASKS
 from scoring.models import Run
@@ -103,7 +103,7 @@ def serve(policy: Policy, source: str, method: str | Run | None, rules: Mapping[
         filters |= given_history(dataset, asked.get("items", ()), asked.get("session", ""))
     run = _run(dataset, kind, method, asked)
     reader = ListReader(dataset, run, filters, kind.listing, policy.role, asked.get("cursor"), kind.task)
-    page = reader.page(_viewer(dataset, kind, asked.get("user")), limit, asked["offset"])
+    page = reader.page(_viewer(reader, kind, asked.get("user")), limit, asked["offset"])
     return Served(page, run if kind.has_methods else None)
 
 
@@ -132,12 +132,12 @@ def _run(dataset: Dataset, source: Source, method: str | Run | None, asked: Mapp
     return asked_run(dataset, source.task, {**asked, "method": name or None})
 
 
-def _viewer(dataset: Dataset, source: Source, user: str | None) -> Record:
+def _viewer(reader: ListReader, source: Source, user: str | None) -> Record:
     """A site may show a list to someone of whom it has said nothing yet."""
     if user is None:
         return VISITOR
-    if found := find_person(dataset, user):
+    if found := reader.find([user]).get(user):
         return found
     if not source.listing.serves_strangers:
-        raise exceptions.NotFound(f"{dataset.name} has no person with this id.")
+        raise exceptions.NotFound(f"{reader.dataset.name} has no person with this id.")
     return stranger(user)
