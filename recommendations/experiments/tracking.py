@@ -63,7 +63,11 @@ def keys_of(dataset: int, table: str, ids: Collection[str]) -> dict[str, int]:
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]], ending: str = "") -> None:
-    """`bulk_create` takes several times as long, and cannot add to a row that exists."""
+    """For tuples, and for upserts, whose clause is the `ending`.
+
+    `bulk.insert_frame` and `bulk_create` cannot add to a row that exists, and take several times as long over the
+    few rows that a web process writes each second.
+    """
     names = ", ".join(f'"{name}"' for name in columns)
     one = f"({','.join(['%s'] * len(columns))})"
     with connection.cursor() as cursor:
