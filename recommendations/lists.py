@@ -81,7 +81,7 @@ class ListReader:
         as_of = _at_revision(dataset, after.revision) if after else dataset
         self.listing = (listing or listing_class(task))(Policy(dataset, role), run, filters or {}, as_of)
         self.listing.last_event = after.last_event if after else 0
-        self._unpacker = Unpacker(run.layout)
+        self._unpacker = _unpacker(tuple(map(tuple, run.layout)))
         self._people, self._items = Records("users", dataset), Records("items", dataset)
         kind = TASKS[task].candidates or ""
         self._lists_people = kind == "users"
@@ -121,7 +121,7 @@ class ListReader:
         short, draw = list(range(len(people))), count
         while short:
             drawn = {index: list(islice(streams[index], draw)) for index in short}
-            self._candidates.load(entry.candidate for entries in drawn.values() for entry in entries)
+            self._candidates.load([entry.candidate for entries in drawn.values() for entry in entries])
             for index, entries in drawn.items():
                 found[index] += islice(self._allowed(people[index], entries), count - len(found[index]))
             short = [index for index in short if len(found[index]) < count and len(drawn[index]) == draw]
@@ -140,7 +140,7 @@ class ListReader:
         entries = self._distinct(person, self.listing.entries(person, self._unpacker.entries(viewer.packed)))
         if self._after:
             entries = self._after.resume(entries)
-        return (entry for entry in entries if entry.candidate not in barred)
+        return (entry for entry in entries if entry.candidate not in barred) if barred else entries
 
     def _distinct(self, person: Record, entries: Iterable[Entry]) -> Iterator[Entry]:
         drawn = self._drawn[person.pk] = {}
@@ -160,12 +160,13 @@ class ListReader:
     def _prepare_reasons(self, shown: dict[Record, list[Entry]]) -> Mapping[int, set[int]]:
         """Returns each person's friends, if any reason speaks of people."""
         evidence = [entry.evidence for entries in shown.values() for entry in entries]
-        mentioned = _mentioned(evidence, self.listing.people_evidence)
-        self._items.load(_mentioned(evidence, self.listing.item_evidence))
-        linked = {person.pk: self._viewers[person.pk].linked for person in shown}
-        friends = records.friends_from(self.dataset, linked) if mentioned else {key: set() for key in linked}
-        # A reason names only friends.
-        self._people.load(mentioned & set().union(*friends.values()))
+        if items := _mentioned(evidence, self.listing.item_evidence):
+            self._items.load(items)
+        friends: dict[int, set[int]] = {person.pk: set() for person in shown}
+        if people := _mentioned(evidence, self.listing.people_evidence):
+            friends = records.friends_from(self.dataset, {key: self._viewers[key].linked for key in friends})
+            # A reason names only friends.
+            self._people.load(people & set().union(*friends.values()))
         self.listing.prepare_reasons(shown, friends)
         return friends
 
@@ -193,6 +194,11 @@ class ListReader:
             }
             for rank, (entry, candidate) in enumerate(chosen, above + 1)
         ]
+
+
+@cache
+def _unpacker(layout: tuple[tuple[Any, ...], ...]) -> Unpacker:
+    return Unpacker(list(map(list, layout)))
 
 
 def _at_revision(dataset: Dataset, revision: int) -> Dataset:

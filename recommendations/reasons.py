@@ -1,13 +1,10 @@
 """Reasons, and the people and items that they may name."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import TypedDict
 
 from recommendations.record import Record
-
-_id = attrgetter("id")
 
 
 class Reason(TypedDict):
@@ -18,7 +15,10 @@ class Reason(TypedDict):
 
 
 def reason(code: str, text: str, people: Sequence[Record] = (), items: Sequence[Record] = ()) -> Reason:
-    return {"code": code, "text": text, "people": list(map(_id, people)), "items": list(map(_id, items))}
+    # A page has dozens of reasons, and most name nothing.
+    people_ids = [one.id for one in people] if people else []
+    item_ids = [one.id for one in items] if items else []
+    return {"code": code, "text": text, "people": people_ids, "items": item_ids}
 
 
 @dataclass(slots=True)
@@ -30,18 +30,14 @@ class Names:
     friends: set[int]  # those linked to the person now, less anyone blocked either way
     may_name: Callable[[bool], bool]  # as `Policy.may_name`
 
-    def people(self, keys: Iterable[int], explicit: bool = True) -> list[Record]:
+    def people(self, keys: Collection[int], explicit: bool = True) -> list[Record]:
         """Empty where the dataset gives counts in place of names. A play or a purchase is not `explicit`."""
-        if not self.may_name(explicit):
+        if self.friends.isdisjoint(keys) or not self.may_name(explicit):
             return []
-        return _available(self.known_people, filter(self.friends.__contains__, keys))
+        return [one for key in keys if key in self.friends and (one := self.known_people.get(key)) and one.available]
 
     def items(self, keys: Iterable[int]) -> list[Record]:
-        return _available(self.known_items, keys)
-
-
-def _available(records: Mapping[int, Record | None], keys: Iterable[int]) -> list[Record]:
-    return [record for record in map(records.get, keys) if record and record.available]
+        return [one for key in keys if (one := self.known_items.get(key)) and one.available]
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

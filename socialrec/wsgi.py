@@ -9,7 +9,8 @@ from importlib import import_module
 from typing import Any
 
 from django.conf import settings
-from django.core.signals import request_started
+from django.core.cache import close_caches
+from django.core.signals import request_finished, request_started
 from django.core.wsgi import get_wsgi_application
 from django.db import close_old_connections, reset_queries
 from django.db.backends.signals import connection_created
@@ -25,6 +26,8 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "socialrec.settings")
 site = get_wsgi_application()
 # The pool says when a connection must be tried. Django would try it in every request.
 request_started.disconnect(close_old_connections)
+request_finished.disconnect(close_old_connections)
+request_finished.disconnect(close_caches)  # None is used.
 request_started.disconnect(reset_queries)  # None are logged.
 # Loads every view now, so that no visitor waits for it.
 reverse("health")

@@ -3,10 +3,11 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import lru_cache
 from math import inf
 from typing import Any
 
+from django.utils.functional import cached_property
 from rest_framework import serializers
 from rest_framework.exceptions import PermissionDenied
 
@@ -25,6 +26,7 @@ from scoring.runs.packing import Entry
 from socialrec.datasets.models import Dataset
 
 PINNED: Mapping[str, Any] = {}  # the evidence of a pinned entry, known by its identity
+_categories = lru_cache(maxsize=1024)(split_values)  # Many items have the same cell.
 
 
 class RuledListing(Listing):
@@ -110,7 +112,7 @@ class RuledListing(Listing):
         details = {
             # Stored in single precision, whose last digits are noise.
             "rating": rating and float(f"{rating:.6g}"),
-            "categories": split_values(candidate.category, self.run.report.get("commas", False)),
+            "categories": list(_categories(candidate.category, self.run.report.get("commas", False))),
         }
         if self.rules.shown:
             cells = self._cells.get(candidate.pk, {})

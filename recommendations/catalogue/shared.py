@@ -2,11 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from time import time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from django.utils.functional import cached_property
 from rest_framework import exceptions, serializers
 
 from recommendations import records

@@ -1,10 +1,10 @@
 """A feed, ranked as it is read: the run gives the blend and the interests, and the tables give the posts."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
+from django.utils.functional import cached_property
 from rest_framework import serializers
 
 from recommendations import records

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
-from functools import cached_property
 from typing import NamedTuple
 
 from django.db import connection
 from django.utils import timezone
+from django.utils.functional import cached_property
 
 from recommendations import records
 from recommendations.record import Record

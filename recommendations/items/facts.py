@@ -140,7 +140,7 @@ def _trust(row: Facts, likes_are_explicit: bool) -> None:
     """With no look at the ratings, which would double the time of a request."""
     if count := row.evidence["friend_count"]:
         row.friends = Support(count, likes_are_explicit, row.stored("friends"))
-    row.resembles = next(iter(row.stored("resembles")), None)
+    row.resembles = row.first_stored("resembles")
     _take_stored(row, {})
 
 
@@ -152,5 +152,5 @@ def _take_stored(row: Facts, said: Mapping[int, Opinion]) -> None:
         people = [key for key in row.stored("neighbours") if said.get(key) == opinion]
         row.neighbours = Support(ratings or count, bool(ratings), people)
     row.alike = evidence.get("alike_count", 0)
-    row.backer = next(iter(row.stored("backers")), None)
+    row.backer = row.first_stored("backers")
     row.raters = evidence.get("raters") or evidence.get("weighted_by_influence", 0)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING
+
+from django.utils.functional import cached_property
 
 from recommendations.catalogue.listing import RuledListing
 from recommendations.items.facts import FactCheck

@@ -5,10 +5,11 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
+from django.utils.functional import cached_property
 
 from recommendations.items.fallback import Wanted
 from recommendations.items.history import LIKE, Deed, EventReader, has_settings_of, rated, today

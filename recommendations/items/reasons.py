@@ -40,6 +40,9 @@ class Facts:
     def stored(self, name: str) -> list[int]:
         return list(filter(None, self.evidence.get(name, ())))
 
+    def first_stored(self, name: str) -> int | None:
+        return next(filter(None, self.evidence.get(name, ())), None)
+
 
 def explain(facts: Facts, names: Names, has_ratings: bool, second_person: bool = False) -> list[Reason]:
     """The most personal reason first, and always at least one. `has_ratings` is false for plays and purchases."""
@@ -61,13 +64,14 @@ def explain(facts: Facts, names: Names, has_ratings: bool, second_person: bool =
         backers = names.people([facts.backer])
         text = f"Backed by {backers[0].name + ', ' if backers else ''}an influential reviewer."
         found.append(reason("influential_backer", text, backers))
-    if facts.raters:
+    is_weighted = "weighted_by_influence" in facts.evidence
+    if facts.raters and (is_weighted or not found):
         verb = "rated or chosen" if has_ratings else "chosen"
         taken = f"{verb} by {'over ' if facts.has_more_raters else ''}{_people(facts.raters)}"
-        if "weighted_by_influence" in facts.evidence:
+        if is_weighted:
             text = f"{taken.capitalize()}, with more say for the influential and the active."
             found.append(reason("influence_weighted", text))
-        elif not found:
+        else:
             found.append(reason("popular", f"Popular: {taken}." if facts.raters > 1 else f"{taken.capitalize()}."))
     return found or [reason("catalogue", "From the rest of the catalogue.")]
 

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import Any
 
+from django.utils.functional import cached_property
 from rest_framework import serializers
 
 from recommendations import records
@@ -64,8 +64,7 @@ class MatchListing(Listing):
         return self._settings.wording.reasons(person, self._profile(person), self._profile(candidate), entry)
 
     def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
-        chances = {name: entry.evidence.get(name, math.nan) for name in CHANCES}
-        return {name: None if math.isnan(chance) else chance for name, chance in chances.items()}
+        return {name: None if math.isnan(chance := entry.evidence.get(name, math.nan)) else chance for name in CHANCES}
 
     def _ranked(self, person: Record, stored: Iterator[Entry]) -> Iterator[Entry]:
         count, lowest = 0, math.inf

@@ -57,11 +57,15 @@ class Wording:
         paired = {name for pair in params.pairs for name in (pair.wants, pair.offers)}
         paired |= {criterion.column for criterion in self._criteria}
         telling = (name for name, c in self._columns.items() if not c.numeric and len(c.labels) >= LEAST_VALUES)
-        self._shareable = [name for name in telling if name in self._nameable and name not in paired]
+        shareable = [name for name in telling if name in self._nameable and name not in paired]
+        self._shareable = shareable if self._name == "auto" else []
 
     def reasons(self, person: Record, own: Profile, theirs: Profile, entry: Entry) -> list[Reason]:
-        found = [*self._paired(person, own, theirs), *self._shared(own, theirs)]
-        found += [reason("criterion", str(finding)) for finding in findings(self._criteria, own, theirs)]
+        found = [*self._paired(person, own, theirs)] if self._pairs else []
+        if shared := self._shared(own, theirs):
+            found.append(reason("in_common", f"In common: {listed(shared[:MOST_NAMED])}."))
+        if self._criteria:
+            found += [reason("criterion", str(finding)) for finding in findings(self._criteria, own, theirs)]
         if entry.evidence.get("is_close_in_meaning"):
             found.append(reason("meaning", str(CLOSE_IN_MEANING)))
         found += [*self._rule(own, theirs, entry), *self._traits(theirs, entry)]
@@ -103,8 +107,9 @@ class Wording:
             if met := in_common(own.get(pair.offers, ""), theirs.get(pair.wants, "")):
                 yield reason("wants", f"Wants {met}, which {person.name} offers.")
 
-    def _shared(self, own: Profile, theirs: Profile) -> Iterator[Reason]:
-        if self._name == "auto":
-            common = ((name, in_common(theirs.get(name, ""), own.get(name, ""))) for name in self._shareable)
-            if shared := [f"{spoken(name)} ({values})" for name, values in common if values][:MOST_NAMED]:
-                yield reason("in_common", f"In common: {listed(shared)}.")
+    def _shared(self, own: Profile, theirs: Profile) -> list[str]:
+        return [
+            f"{spoken(name)} ({values})"
+            for name in self._shareable
+            if (values := in_common(theirs.get(name, ""), own.get(name, "")))
+        ]

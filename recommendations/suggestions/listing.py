@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 from itertools import chain
 
 from django.db.models import F
+from django.utils.functional import cached_property
 
 from recommendations import records
 from recommendations.friends.facts import TieFacts

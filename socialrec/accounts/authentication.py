@@ -1,7 +1,6 @@
 """`Authorization: Token ...`"""
 
 from dataclasses import dataclass
-from datetime import UTC
 from typing import Any
 
 import orjson
@@ -9,12 +8,14 @@ from django.contrib.auth.models import User
 from django.db import DEFAULT_DB_ALIAS
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.request import Request
 
 from socialrec.accounts.models import Role, digest_of
 from socialrec.datasets.models import Dataset
 from socialrec.prepared import lookup
 
-DATASET_COLUMNS = [field.attname for field in Dataset._meta.concrete_fields]
+# A time is slow to parse, and no endpoint needs this one. It is read if it is ever asked for.
+DATASET_COLUMNS = [field.attname for field in Dataset._meta.concrete_fields if field.name != "changed_at"]
 # Every call pays for this, and the ORM would take ten times longer to build the query than the database to answer it.
 # Nothing is cached, so a revoked token fails at once in every process.
 LOOKUP = f"""
@@ -39,6 +40,13 @@ class TokenGrant:
 
 
 class HashedTokenAuthentication(TokenAuthentication):
+    def authenticate(self, request: Request) -> tuple[User, TokenGrant] | None:
+        # DRF parses all the headers to read this one, so it is left only the unusual spellings and the faults.
+        match request.META.get("HTTP_AUTHORIZATION", "").split(" "):
+            case ["Token", key] if key.isascii() and key:
+                return self.authenticate_credentials(key)
+        return super().authenticate(request)
+
     def authenticate_credentials(self, key: str) -> tuple[User, TokenGrant]:
         rows = lookup(LOOKUP, digest_of(key))
         if not rows:
@@ -51,9 +59,7 @@ class HashedTokenAuthentication(TokenAuthentication):
 
 
 def _dataset(stored: list[Any]) -> Dataset:
-    """The drivers hand JSON over as text, and SQLite's times have no zone."""
+    """The drivers hand JSON over as text."""
     dataset = Dataset.from_db(DEFAULT_DB_ALIAS, DATASET_COLUMNS, stored)
     dataset.counts, dataset.versions = orjson.loads(dataset.counts), orjson.loads(dataset.versions)
-    if dataset.changed_at and not dataset.changed_at.tzinfo:
-        dataset.changed_at = dataset.changed_at.replace(tzinfo=UTC)
     return dataset

@@ -8,12 +8,18 @@ from typing import IO, Any
 import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
+from django.http import HttpResponse
 from rest_framework import negotiation, parsers, renderers
 from rest_framework.exceptions import ParseError
 from rest_framework.utils.encoders import JSONEncoder
 
 OPTIONS = orjson.OPT_NON_STR_KEYS | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_UTC_Z
 ESCAPED_NULL = re.compile(rb"(?<!\\)(?:\\\\)*\\u0000")
+
+
+def json_response(data: Any) -> HttpResponse:
+    """For the busiest endpoints. DRF's `Response` holds its data in a cycle, which only the garbage collector frees."""
+    return HttpResponse(Renderer().render(data), content_type=Renderer.media_type)
 
 
 class Renderer(renderers.JSONRenderer):

@@ -47,7 +47,7 @@ def test_every_write_shows_at_the_next_read_in_every_process(start, town, score,
         pytest.fail("Nobody has lists that are long enough.")
     with CaptureQueriesContext(connection) as queries:
         read(person, "friends")
-    assert len(queries) == 4  # the token, the run, the person, and their list and blocks
+    assert len(queries) == 3  # the token, the run, and the person with their list and blocks
 
     changes = [
         lambda other: write("POST", "blocks", {"user": other, "other": person}),

@@ -82,5 +82,6 @@ def test_a_malformed_or_unknown_token_gets_401(club, header):
 def test_a_token_brings_the_same_dataset_as_the_orm(club, add_rows, reader):
     add_rows(club, users={"id": ["ada"]})
     account, token = HashedTokenAuthentication().authenticate_credentials(Token.issue(reader, club))
-    assert vars(token.dataset) | {"_state": None} == vars(type(club).objects.get()) | {"_state": None}
+    stored = type(club).objects.values().get()
+    assert {column: getattr(token.dataset, column) for column in stored} == stored
     assert (account, account.username, token.role, token.can_write) == (reader, "reader", Role.READER, False)
