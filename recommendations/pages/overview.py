@@ -8,6 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
 from recommendations.events.types import unknown_types
+from recommendations.menus import SIGN_UP_SHEET, holdings
 from recommendations.pages.coming import SCORING_TASKS, coming_runs
 from scoring.methods.catalogue import Task
 from scoring.methods.registry import TASKS
@@ -21,7 +22,7 @@ from socialrec.accounts.access import DatasetRequest, Role, dataset_page
 from socialrec.datasets.models import Dataset
 from socialrec.datasets.tables import tables
 from socialrec.jobs.models import Job
-from socialrec.navigation import SIGN_UP_SHEET, holdings, redirect_back
+from socialrec.navigation import redirect_back
 
 # By task: its icon, the page on which its results are read, and what it gives.
 TASK_LOOKS = {

@@ -4,10 +4,8 @@ import zlib
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 from typing import Any
-from urllib.parse import urlencode
 
 from django import forms, template
-from django.http import HttpRequest
 from django.templatetags.static import static
 from django.utils import timezone, translation
 from django.utils.html import format_html, json_script
@@ -15,7 +13,6 @@ from django.utils.safestring import SafeString
 from django.utils.timesince import timesince
 from lucide.templatetags.lucide import lucide
 
-from socialrec import navigation
 from socialrec.charts import Figure
 
 register = template.Library()
@@ -58,23 +55,6 @@ def empty(content: str, icon_name: str, title: str) -> SafeString:
         title,
         content,
     )
-
-
-@register.simple_tag
-def dataset_links(request: HttpRequest, dataset: Any) -> list[navigation.Link]:
-    return navigation.dataset_links(dataset, request)
-
-
-@register.simple_tag
-def person_links(request: HttpRequest, dataset: Any, person: Any) -> list[navigation.Link]:
-    return navigation.person_links(dataset, person.key, request)
-
-
-@register.simple_tag
-def methods_query(request: HttpRequest, without: str = "", **more: str) -> str:
-    """A query string that carries the chosen methods on, but for that of the list named `without`."""
-    query = {name: method for name, method in navigation.chosen_methods(request).items() if name != without} | more
-    return f"?{urlencode(query)}" if query else ""
 
 
 @register.filter

@@ -5,10 +5,10 @@ from django.urls import reverse
 from pytest_django.asserts import assertContains
 
 from recommendations.lists import LISTS
+from recommendations.menus import dataset_links, person_links
 from scoring.methods.registry import TASKS
 from scoring.task_settings import counts_of, update_params
 from socialrec.datasets.models import Dataset
-from socialrec.navigation import dataset_links, person_links
 
 ALWAYS = {"Overview", "Import", "Jobs", "Members", "Settings"}
 TABLES = {
