@@ -216,8 +216,9 @@ def _catalogue(given: dict[str, pd.DataFrame], kind: str) -> pd.DataFrame:
 
 def _complete(table: pd.DataFrame, columns: dict[str, Column]) -> pd.DataFrame:
     table = table.reset_index(drop=True)
-    absent = pd.Series(np.nan, table.index)
-    return pd.DataFrame({name: _typed(table.get(name, absent), one) for name, one in columns.items()}, copy=False)
+    absent = {name: pd.NaT if one.type == "time" else np.nan for name, one in columns.items() if name not in table}
+    table = table.assign(**absent)
+    return pd.DataFrame({name: _typed(table[name], one) for name, one in columns.items()}, copy=False)
 
 
 def _typed(values: pd.Series, column: Column) -> pd.Series:

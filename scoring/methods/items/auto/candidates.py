@@ -69,6 +69,11 @@ class Candidates(NamedTuple):
     most_similar: np.ndarray  # the item of the history that is most like the candidate
     friends: np.ndarray  # the first two who liked the candidate
 
+    def take(self, rows: np.ndarray) -> "Candidates":
+        signals, totals = ({name: one[rows] for name, one in named.items()} for named in (self.signals, self.totals))
+        people = self.queries.take(rows), self.histories[rows]
+        return Candidates(*people, self.items[rows], signals, totals, self.most_similar[rows], self.friends[rows])
+
 
 @stored("items.candidate_model")
 @dataclass(frozen=True)

@@ -112,12 +112,9 @@ def _examples(
         items = model.positions(found.items)
         hits = entries(held_out, np.repeat(users, items.shape[1]), items.ravel()).reshape(items.shape)
         targets = hits * weight_of_a_hit(hits.sum(axis=1), to_find[users])[:, None]
-        useful = hits.any(axis=1)
-        return Examples(
-            features.stacked(found)[useful].astype(np.float16),
-            _log_first_scores(found)[useful],
-            targets[useful].astype(np.float32),
-        )
+        useful = np.flatnonzero(hits.any(axis=1))
+        found, targets = found.take(useful), targets[useful].astype(np.float32)
+        return Examples(features.stacked(found).astype(np.float16), _log_first_scores(found), targets)
 
     def of_group(newcomers: bool) -> Examples:
         group = users[is_new == newcomers]
