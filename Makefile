@@ -7,8 +7,10 @@ BIN := .venv/bin
 demo: install
 	$(BIN)/socialrec demo --port $(PORT)
 
+# The tests start many processes, and without bytecode each would compile the project again.
+# Three at once keep two cores busy, since many tests wait.
 test: install
-	$(BIN)/pytest -n 2 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

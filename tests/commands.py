@@ -5,7 +5,9 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import pytest
 import requests
+from filelock import FileLock
 
 from benchmarks.services import free_port
 from tests.servers import ROOT, wait_for
@@ -23,6 +25,18 @@ def run(*arguments, **options):
     process = launch(*arguments, **options)
     output, errors = process.communicate()
     return process.returncode, output, errors
+
+
+@pytest.fixture(scope="session")
+def empty_database(tmp_path_factory):
+    """A migrated SQLite file, to copy into a home whose set-up is not what is tested. Migrating takes two seconds."""
+    own = tmp_path_factory.getbasetemp()
+    home = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "migrated"
+    with FileLock(home.with_suffix(".lock")):
+        if not home.exists():
+            status, _, errors = run(home, "migrate")
+            assert status == 0, errors
+    return home / "socialrec.sqlite3"
 
 
 @contextmanager

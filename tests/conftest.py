@@ -22,7 +22,7 @@ from socialrec.jobs.models import Status
 from socialrec.jobs.queue import create
 from socialrec.jobs.waiting import run_here
 
-pytest_plugins = ["tests.browser", "tests.servers"]
+pytest_plugins = ["tests.browser", "tests.pace", "tests.servers", "tests.commands"]
 
 # As in the product's own processes. The variable comes too late for a BLAS that is loaded already.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -26,6 +26,7 @@ MISSING = {
     fixture
     for fixture, program in {
         "chromium": shutil.which("chromium") or shutil.which("chromium-browser"),
+        "cluster": server_program("initdb"),
         "curl": shutil.which("curl"),
         "mariadb": server_program("mariadbd"),
         "nginx": server_program("nginx"),

@@ -118,6 +118,12 @@ def server(start):
 
 
 @pytest.fixture
+def web_server(start):
+    """As `server`, with no worker."""
+    return start("serve", "--port", 0, "--processes", 2, "--no-worker")
+
+
+@pytest.fixture
 def worker(start):
     return start("worker", "--concurrency", 1)
 

@@ -26,6 +26,8 @@ PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 if "SOCIALREC_STARTED_BY_TEST" not in os.environ:
     # Django's test server has a thread per request, and their connections would outlive the test database.
     DATABASES["default"]["CONN_MAX_AGE"] = 0
+    # Or each test client would begin by listing every static file.
+    WHITENOISE_AUTOREFRESH = True
     RECORDING_SECONDS = None  # A thread could not see the test's transaction, so tests flush the recorder themselves.
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, because threads and worker processes must see the same database.

@@ -71,8 +71,8 @@ def test_no_answer_to_a_role_holds_what_that_role_may_not_learn(planted, signed_
     town = Dataset.objects.get()
     person = next(address.arguments["person"] for address in planted if "person" in address.arguments)
 
-    def shown_to(account):
-        return everything_shown(planted, signed_in(account), api(account, town), person)
+    def shown_to(account, site=planted):
+        return everything_shown(site, signed_in(account), api(account, town), person)
 
     to_manager, to_reader, to_labeler = shown_to(manager), shown_to(reader), shown_to(labeler)
     for secret in (ATTRIBUTE, MESSAGE, VOTER, BUYER, RATER, DEED, VISIT):
@@ -92,7 +92,8 @@ def test_no_answer_to_a_role_holds_what_that_role_may_not_learn(planted, signed_
     assert where(to_reader, RATER) & {"api-items", "person-items", "batch of items"} == set()
 
     Dataset.objects.update(reasons_name_people=False)
-    assert where(shown_to(reader), RATER) & of_items == set()
+    item_addresses = [address for address in planted if address.name in of_items]
+    assert where(shown_to(reader, item_addresses), RATER) & of_items == set()
 
 
 def test_a_manager_can_let_readers_see_who_bought(make_dataset, api, reader):

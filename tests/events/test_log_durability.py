@@ -16,8 +16,8 @@ from tests.servers import PATIENCE_SECONDS, alive, wait_for
 CLIENTS = 8
 
 
-def test_killing_the_web_processes_loses_no_acknowledged_event(transactional_db, make_dataset, manager, server):
-    dataset, address = make_dataset(), urlsplit(server.url).netloc
+def test_killing_the_web_processes_loses_no_acknowledged_event(transactional_db, make_dataset, manager, web_server):
+    dataset, address = make_dataset(), urlsplit(web_server.url).netloc
     headers = {"Authorization": f"Token {Token.issue(manager, dataset, True)}", "Content-Type": "application/json"}
     acknowledged, added, numbers = set(), [], count()
 
@@ -33,7 +33,7 @@ def test_killing_the_web_processes_loses_no_acknowledged_event(transactional_db,
     with ThreadPoolExecutor(CLIENTS) as pool:
         clients = [pool.submit(send_until_killed) for _ in range(CLIENTS)]
         wait_for(lambda: len(acknowledged) > 300 or all(client.done() for client in clients))
-        supervisor = psutil.Process(server.pid)
+        supervisor = psutil.Process(web_server.pid)
         processes = [supervisor, *supervisor.children(recursive=True)]
         for process in processes:
             with suppress(psutil.NoSuchProcess):

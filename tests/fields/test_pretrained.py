@@ -166,7 +166,8 @@ def test_a_model_is_downloaded_once_with_progress(mirror):
     assert mirror == []
 
 
-def test_the_command_takes_the_mirror_from_the_environment(mirror, tmp_path):
+def test_the_command_takes_the_mirror_from_the_environment(mirror, tmp_path, empty_database):
+    shutil.copy(empty_database, tmp_path)
     (tmp_path / "posts.csv").write_text("id,user,text\np,ann,sushi\n")
     folders = {"HF_HOME": str(tmp_path / "hub"), "XDG_CACHE_HOME": str(tmp_path / "cache")}
     run(tmp_path, "import", "club", str(tmp_path / "posts.csv"))

@@ -55,12 +55,12 @@ def import_amid_votes(dataset, start_voting):
 
 
 @pytest.mark.parametrize("importing", [False, True])
-def test_racing_voters_give_no_lost_doubled_or_sixth_vote(server, make_campaign, join, importing):
+def test_racing_voters_give_no_lost_doubled_or_sixth_vote(web_server, make_campaign, join, importing):
     campaign = make_campaign(documents=DOCUMENTS)
     dataset = campaign.dataset
     voters = join(campaign, *(f"voter{number}" for number in range(VOTERS)))
     tokens = [Token.issue(voter.account, dataset, can_write=True) for voter in voters]
-    url = f"{server.url}/api/v1/datasets/town/campaigns/{campaign.pk}/"
+    url = f"{web_server.url}/api/v1/datasets/town/campaigns/{campaign.pk}/"
     with ThreadPoolExecutor(VOTERS) as pool:
 
         def start_voting():

@@ -28,8 +28,9 @@ def installed(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, town_folder, installed):
+def home(tmp_path_factory, town_folder, installed, empty_database):
     home = tmp_path_factory.mktemp("home")
+    shutil.copy(empty_database, home)
     printed(home, "import", "town", town_folder)
     for method in ("rarest", "chattiest", SOUGHT):
         printed(home, "score", "town", "--method", method, PYTHONPATH=installed)

@@ -158,11 +158,11 @@ def test_a_post_that_meets_its_first_copy_is_answered_at_once(transactional_db, 
     assert Token.objects.count() == 1
 
 
-def test_many_copies_at_once_on_several_web_processes_make_one_token(server, browser, token_form):
+def test_many_copies_at_once_on_several_web_processes_make_one_token(web_server, browser, token_form):
     cookies = browser.cookies.output(attrs=[], header="", sep=";").strip()
 
     def post(_):
-        with urlopen(Request(server.url + TOKENS, urlencode(token_form).encode(), {"Cookie": cookies})) as answer:
+        with urlopen(Request(web_server.url + TOKENS, urlencode(token_form).encode(), {"Cookie": cookies})) as answer:
             return answer.status, answer.read()
 
     with ThreadPoolExecutor(4) as pool:

@@ -1,10 +1,13 @@
 """What each reason of the feed claims."""
 
+from functools import cache
+
 from scoring.methods.models.text.words import words as words_of
 
 LISTS = ["feed/"]
 
 
+@cache
 def history(world, person):
     posts, rows = world["posts"], world["interactions"]
     return posts[(posts["user"] == person) | posts["id"].isin(rows.loc[rows["user"] == person, "post"])]

@@ -1,26 +1,31 @@
 """What each reason for an item claims. The worlds have stars from 1 to 5, with or without purchases, or play counts."""
 
 import re
+from functools import cache
 
 import networkx as nx
 
 LISTS = ["items/"]
 
 
+@cache
 def has_stars(world):
     return world["ratings"]["rating"].max() <= 5
 
 
+@cache
 def rows_of(world, item):
     return world["ratings"][world["ratings"]["item"] == item]
 
 
+@cache
 def takers(world, item):
     """Those who have the item and do not dislike it."""
     rows = rows_of(world, item)
     return set(rows.loc[~(rows["rating"] < 3) | (not has_stars(world)), "user"])
 
 
+@cache
 def likers(world, item):
     rows, means = rows_of(world, item), world["ratings"].groupby("user")["rating"].mean()
     is_like = (rows["rating"] >= 3) & (rows["rating"] >= rows["user"].map(means) - 1e-6) & has_stars(world)
@@ -41,6 +46,7 @@ def number_in(reason):
     return len(reason["people"]) + (int(found[1]) if found else 0)
 
 
+@cache
 def sharing_an_item(world, person):
     ratings = world["ratings"]
     return set(ratings.loc[ratings["item"].isin(ratings.loc[ratings["user"] == person, "item"]), "user"])
@@ -52,10 +58,15 @@ def friends_liked(world, person, row, reason):
     assert number_in(reason) == len(friends) > 0
 
 
-def neighbours_liked(world, person, row, reason):
+@cache
+def within_three_steps(world, person):
     graph = nx.Graph(world.friends)
     graph.add_edges_from(world["interactions"][["user", "to_user"]].to_numpy())
-    near = supporters(world, row, reason) & set(nx.single_source_shortest_path_length(graph, person, 3))
+    return set(nx.single_source_shortest_path_length(graph, person, 3))
+
+
+def neighbours_liked(world, person, row, reason):
+    near = supporters(world, row, reason) & within_three_steps(world, person)
     assert set(reason["people"]) <= near
     assert 0 < number_in(reason) <= len(near)
 

@@ -1,6 +1,7 @@
 """What each reason for a match claims."""
 
 import re
+from functools import cache
 
 import numpy as np
 
@@ -25,8 +26,13 @@ def prepare(dataset, seed):
     update_params(dataset, "matches", pairs=[{"wants": "learns", "offers": "teaches"}], agree=["speaks"], min_support=5)
 
 
+@cache
+def by_id(world):
+    return world["users"].set_index("id").to_dict("index")
+
+
 def values(world, person, attribute):
-    cell = world["users"].set_index("id").loc[person, attribute.replace(" ", "_")]
+    cell = by_id(world)[person][attribute.replace(" ", "_")]
     return {value.strip().casefold() for value in re.split("[|,]", str(cell))}
 
 

@@ -1,5 +1,8 @@
 """What each reason of the friends and the search claims."""
 
+from collections import defaultdict
+from functools import cache
+
 import numpy as np
 import pandas as pd
 
@@ -22,13 +25,20 @@ def prepare(dataset, seed):
     assert len(world["posts"])
 
 
+@cache
+def by_pair(world):
+    found = defaultdict(list)
+    for row in world["interactions"].query("count > 0").to_dict("records"):
+        found[row["user"], row["to_user"]].append(row)
+    return found
+
+
 def sent(world, person, other):
-    rows = world["interactions"]
-    return rows[(rows["user"] == person) & (rows["to_user"] == other) & (rows["count"] > 0)]
+    return sum(row["count"] for row in by_pair(world)[person, other])
 
 
 def between(world, person, other):
-    return pd.concat([sent(world, person, other), sent(world, other, person)])
+    return by_pair(world)[person, other] + by_pair(world)[other, person]
 
 
 def assert_stands_out(values, friend):
@@ -37,7 +47,7 @@ def assert_stands_out(values, friend):
 
 
 def interactions(world, person, row, reason):
-    there, back = (sent(world, *pair)["count"].sum() for pair in ((person, row["id"]), (row["id"], person)))
+    there, back = sent(world, person, row["id"]), sent(world, row["id"], person)
     if there:
         assert reason["text"] == f"{counted(there, 'interaction')} sent, {f'{back:,}' if back else 'none'} received."
     else:
@@ -48,21 +58,26 @@ def common_friends(world, person, row, reason):
     assert reason["text"] == f"{counted(len(world.friends[person] & world.friends[row['id']]), 'friend')} in common."
 
 
-def link_weight(world, person, row, reason):
+@cache
+def link_weights(world, person):
     mutual = world["friendships"]
     links = pd.concat([mutual, mutual.rename(columns={"user": "friend", "friend": "user"}), world["follows"]])
     own = links[(links["user"] == person) & (links["weight"].astype(float) >= 0)]
-    assert_stands_out(own.groupby("friend")["weight"].sum(), row["id"])
+    return own.groupby("friend")["weight"].sum()
+
+
+def link_weight(world, person, row, reason):
+    assert_stands_out(link_weights(world, person), row["id"])
 
 
 def interaction_strength(world, person, row, reason):
-    counts = {other: sent(world, person, other)["count"].sum() for other in world.friends[person] | {row["id"]}}
+    counts = {other: sent(world, person, other) for other in world.friends[person] | {row["id"]}}
     assert_stands_out(pd.Series(counts), row["id"])
 
 
 def recency(world, person, row, reason):
-    ages = pd.Timestamp.now("UTC") - pd.to_datetime(between(world, person, row["id"])["time"], utc=True)
-    assert ages.between(pd.Timedelta(days=-1), pd.Timedelta(days=30)).any()
+    ages = (pd.Timestamp.now("UTC") - one["time"] for one in between(world, person, row["id"]))
+    assert any(pd.Timedelta(days=-1) <= age <= pd.Timedelta(days=30) for age in ages)
 
 
 def post_similarity(world, person, row, reason):
@@ -76,7 +91,7 @@ def friend(world, person, row, reason):
     other = row["id"]
     assert other in world.friends[person]
     if "no interactions" in reason["text"]:
-        assert between(world, person, other).empty
+        assert not between(world, person, other)
 
 
 def new_friend(world, person, row, reason):

@@ -9,13 +9,16 @@ POPULARITY = {"task": "items", "method": "popularity"}
 
 
 class Deployment:
-    """The dataset `club` with a few ratings, one web process and a worker. `variables` are its environment."""
+    """The dataset `club` with a few ratings, one web process and a worker.
 
-    def __init__(self, start, **variables):
+    `options` go to `serve`, and `variables` are the environment of every process.
+    """
+
+    def __init__(self, start, *options, **variables):
         self.start = lambda *arguments: start(*arguments, **variables)
         token = self.run("token", "site", "--dataset", "club", "--write").split()[-1]
         self.headers = {"Authorization": f"Token {token}"}
-        self.server = self.start("serve", "--port", 0, "--processes", 1)
+        self.server = self.start("serve", "--port", 0, "--processes", 1, *options)
         self.url = self.server.url
         assert self.call("POST", "ratings/", RATINGS).ok
 

@@ -1,6 +1,7 @@
 """The `socialrec` command as a process, with the product's own settings and a new home."""
 
 import os
+import shutil
 import sqlite3
 import stat
 
@@ -94,7 +95,8 @@ def test_output_is_utf_8_whatever_the_locale(home, tmp_path):
     assert "张三" in output
 
 
-def test_a_home_of_the_first_schema_is_migrated_and_gives_the_same_results(tmp_path):
+def test_a_home_of_the_first_schema_is_migrated_and_gives_the_same_results(tmp_path, empty_database):
+    shutil.copy(empty_database, tmp_path)
     (tmp_path / "interactions.csv").write_text("user,to_user,type,count\na,b,chat,5\na,c,chat,1\n")
     run(tmp_path, "import", "club", str(tmp_path / "interactions.csv"))
     run(tmp_path, "score", "club", "--method", "count")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -22,8 +23,10 @@ SEND = "from socialrec.jobs.queue import send; print(int(send('scoring.rescore_d
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    return tmp_path_factory.mktemp("environment")
+def home(tmp_path_factory, empty_database):
+    home = tmp_path_factory.mktemp("environment")
+    shutil.copy(empty_database, home)
+    return home
 
 
 def printed(home, code, **variables):

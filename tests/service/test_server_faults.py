@@ -2,6 +2,7 @@
 
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from uuid import uuid4
 
 import psycopg
 import pytest
@@ -9,17 +10,37 @@ import requests
 from celery import Celery
 from redis import Redis
 
+from benchmarks.services import Postgres
+from tests.commands import run
 from tests.servers import wait_for
 from tests.service.deployment import POPULARITY, RATINGS, Deployment
 
 
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    """This file's own PostgreSQL, in which the database `postgres` is migrated and empty."""
+    with Postgres() as server:
+        status, _, errors = run(tmp_path_factory.mktemp("home"), "migrate", DATABASE_URL=server.url)
+        assert status == 0, errors
+        yield server
+
+
 @pytest.fixture
-def deployment(postgres, redis, start):
+def database(cluster):
+    """The URL of a new copy of that database."""
+    name, address = f"site_{uuid4().hex}", cluster.url.removesuffix("/postgres")
+    with psycopg.connect(cluster.url, autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE postgres")
+    return f"{address}/{name}"
+
+
+@pytest.fixture
+def deployment(database, redis, start):
     variables = {"SOCIALREC_LEASE_SECONDS": "2", "SOCIALREC_PEOPLE_PER_PART": "3"}
-    return Deployment(start, DATABASE_URL=postgres.url, REDIS_URL=redis.url, **variables)
+    return Deployment(start, DATABASE_URL=database, REDIS_URL=redis.url, **variables)
 
 
-def test_runs_publish_once_through_a_database_crash_and_a_lost_broker(deployment, postgres, redis, gates):
+def test_runs_publish_once_through_a_database_crash_and_a_lost_broker(deployment, cluster, redis, gates):
     deployment.finished(deployment.score())
     first = deployment.run_read()
 
@@ -28,11 +49,11 @@ def test_runs_publish_once_through_a_database_crash_and_a_lost_broker(deployment
     job = deployment.submit("service.score", POPULARITY | {"inside": gate.path})
     gate.reached()
     assert deployment.run_read() == first
-    postgres.stop()
+    cluster.stop()
     assert requests.get(f"{deployment.url}/healthz").status_code == 503
     assert deployment.call("GET", "users/u0/items/").json()["errors"][0]["code"] == "unavailable"
     assert requests.get(f"{deployment.url}/", cookies={"sessionid": "x" * 32}).status_code == 503
-    postgres.start()
+    cluster.start()
     assert deployment.run_read() == first
     gate.open()
     ended = deployment.finished(job)
@@ -66,26 +87,26 @@ def test_parts_go_to_other_workers_and_survive_the_loss_of_one(deployment, gate)
     assert deployment.finished(job)["result"] == {"inverses": [1, 0.5, 0.25, 0.125]}
 
 
-def drop_connections(postgres, state):
-    with psycopg.connect(postgres.url, autocommit=True) as admin:
+def drop_connections(database, state):
+    with psycopg.connect(database, autocommit=True) as admin:
         ending = "SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE state = %s"
         assert admin.execute(ending, [state]).fetchall()
 
 
-def test_a_connection_that_is_dropped_during_a_fit_does_not_cost_the_fit(postgres, start, gate):
-    site = Deployment(start, DATABASE_URL=postgres.url, REDIS_URL="")
+def test_a_connection_that_is_dropped_during_a_fit_does_not_cost_the_fit(database, start, gate):
+    site = Deployment(start, DATABASE_URL=database, REDIS_URL="")
     job = site.submit("service.score", POPULARITY | {"fitting": gate.path})
     gate.reached()
-    drop_connections(postgres, "idle")
+    drop_connections(database, "idle")
     gate.open()
     assert site.finished(job)["attempt"] == 1
 
 
-def test_an_import_that_loses_its_lock_leaves_no_rows_in_the_revision_of_the_next_writer(postgres, start, gate):
-    site = Deployment(start, DATABASE_URL=postgres.url, REDIS_URL="")
+def test_an_import_that_loses_its_lock_leaves_no_rows_in_the_revision_of_the_next_writer(database, start, gate):
+    site = Deployment(start, DATABASE_URL=database, REDIS_URL="")
     job = site.submit("service.import", {"inside": gate.path})
     gate.reached()
-    drop_connections(postgres, "idle in transaction")
+    drop_connections(database, "idle in transaction")
     assert site.call("POST", "ratings/", {"user": "next", "item": "i0", "rating": 1}).ok
     assert "imported" not in site.raters()
     gate.open()

@@ -1,6 +1,7 @@
 """A disk that is really full, and memory that is really refused."""
 
 import os
+import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -67,7 +68,8 @@ def test_the_sweeper_outlives_a_full_disk_and_sends_the_job_that_the_broker_coul
     assert not disk.empty_files()
 
 
-def test_a_full_disk_is_named_by_requests_jobs_and_commands_and_no_file_is_left(disk, tmp_path):
+def test_a_full_disk_is_named_by_requests_jobs_and_commands_and_no_file_is_left(disk, empty_database):
+    shutil.copy(empty_database, disk.seen_from_here / "db")
     site = Deployment(disk.start, DATABASE_URL=f"sqlite:///{disk.folder}/db")
     job = site.submit("service.hoard", {"bytes": DISK_BYTES})
     assert "The disk is full" in wait_for(lambda: site.call("GET", f"jobs/{job}/").json()["error"])

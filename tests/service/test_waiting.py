@@ -1,5 +1,6 @@
 """Requests that wait hold up no others. Each wait here ends only after the others have been answered."""
 
+import shutil
 import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
@@ -19,7 +20,7 @@ CLIENTS = 16
 
 @pytest.fixture
 def site(start):
-    return Deployment(start)
+    return Deployment(start, "--no-worker")
 
 
 def rate_together(site):
@@ -46,7 +47,8 @@ def assert_reads_are_answered(site):
     assert "u0" in site.raters()
 
 
-def test_writers_are_told_at_once_when_to_come_back_during_an_import_and_all_succeed_after_it(site, gate):
+def test_writers_are_told_at_once_when_to_come_back_during_an_import_and_all_succeed_after_it(start, gate):
+    site = Deployment(start)
     job = site.submit("service.import", {"inside": gate.path})
     gate.reached()
     for answer in rate_together(site):
@@ -84,8 +86,9 @@ def test_past_the_spare_threads_those_who_would_wait_are_refused_and_reads_go_on
     wait_for(lambda: site.call("POST", "ratings/", RATINGS).ok, "a spare thread")
 
 
-def test_writes_that_wait_for_sqlite_hold_up_nobody(start, tmp_path):
-    site = Deployment(start, DATABASE_URL=f"sqlite:///{tmp_path}/db", REDIS_URL="")
+def test_writes_that_wait_for_sqlite_hold_up_nobody(start, tmp_path, empty_database):
+    shutil.copy(empty_database, tmp_path / "db")
+    site = Deployment(start, "--no-worker", DATABASE_URL=f"sqlite:///{tmp_path}/db", REDIS_URL="")
     body = '{"name": "Later"}'
     with ExitStack() as stack:
         other_writer = stack.enter_context(closing(sqlite3.connect(tmp_path / "db", PATIENCE_SECONDS)))
