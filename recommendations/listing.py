@@ -59,7 +59,10 @@ class Listing(ABC):
         return {}
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
-        """The candidates in order. Only as many are drawn as the page needs, so a fallback can follow lazily."""
+        """The candidates in order. Only as many are drawn as the page needs, so a fallback can follow lazily.
+
+        The order must not depend on the stored evidence, which is left out where no reason is wanted.
+        """
         return stored
 
     def allows(self, person: Record, entry: Entry, candidate: Record) -> bool:

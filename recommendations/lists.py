@@ -111,11 +111,12 @@ class ListReader:
             for person, chosen in zip(people, found, strict=True)
         ]
 
-    def choose(self, people: list[Record], count: int) -> list[Chosen]:
+    def choose(self, people: list[Record], count: int, with_evidence: bool = True) -> list[Chosen]:
         """Each person's first `count` candidates that pass every filter."""
         self._read_viewers(people)
         excluded = self.listing.prepare(people)
-        streams = [self._unseen(person, excluded) for person in people]
+        unpack = self._unpacker.entries if with_evidence else self._unpacker.bare_entries
+        streams = [self._unseen(person, unpack(self._viewers[person.pk].packed), excluded) for person in people]
         found: list[Chosen] = [[] for _ in people]
         # Candidates are checked in bulk. Those whom a filter left short draw again, more each time.
         short, draw = list(range(len(people))), count
@@ -132,12 +133,11 @@ class ListReader:
         if unread := {person.pk: Viewer.unknown(person) for person in people if person.pk not in self._viewers}:
             self._viewers |= unread | {viewer.record.pk: viewer for viewer in self._all_viewers.by_key(unread)}
 
-    def _unseen(self, person: Record, excluded: Mapping[int, set[int]]) -> Iterator[Entry]:
-        viewer = self._viewers[person.pk]
+    def _unseen(self, person: Record, stored: Iterator[Entry], excluded: Mapping[int, set[int]]) -> Iterator[Entry]:
         barred = excluded.get(person.pk, set())
         if self._lists_people:
-            barred = barred | viewer.blocked | {person.pk}
-        entries = self._distinct(person, self.listing.entries(person, self._unpacker.entries(viewer.packed)))
+            barred = barred | self._viewers[person.pk].blocked | {person.pk}
+        entries = self._distinct(person, self.listing.entries(person, stored))
         if self._after:
             entries = self._after.resume(entries)
         return (entry for entry in entries if entry.candidate not in barred) if barred else entries

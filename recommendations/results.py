@@ -36,7 +36,7 @@ def _rows(dataset: Dataset, run: Run, people: list[Record], top: int) -> Iterato
     for start in range(0, len(people), PEOPLE_AT_ONCE):
         block = people[start : start + PEOPLE_AT_ONCE]
         reader = ListReader(dataset, run, role=Role.MANAGER)
-        for person, chosen in zip(block, reader.choose(block, top), strict=True):
+        for person, chosen in zip(block, reader.choose(block, top, with_evidence=False), strict=True):
             for rank, (entry, candidate) in enumerate(chosen, 1):
                 yield person.id, rank, candidate.id, entry.score
 

@@ -2,7 +2,8 @@
 
 import struct
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
@@ -19,7 +20,7 @@ class Entry:
 
     candidate: int
     score: float
-    evidence: Mapping[str, Any]
+    evidence: Mapping[str, Any] = field(default_factory=dict)
     fallback: bool = False
 
 
@@ -38,6 +39,8 @@ def pack(owners: np.ndarray, columns: dict[str, np.ndarray]) -> tuple[Layout, di
 class Unpacker:
     def __init__(self, layout: Layout) -> None:
         self._entry = struct.Struct("<" + "".join(code * max(width, 1) for _, code, width in layout))
+        first_two = self._entry.format[:3]
+        self._bare_entry = struct.Struct(f"{first_two}{self._entry.size - struct.calcsize(first_two)}x")
         self._slots: dict[str, int | slice] = {}
         start = 0
         for name, _, width in layout:
@@ -50,3 +53,7 @@ class Unpacker:
         names, columns = list(self._slots), itemgetter(*self._slots.values())
         for values in self._entry.iter_unpack(packed):
             yield Entry(values[0], values[1], dict(zip(names, columns(values), strict=True)))
+
+    def bare_entries(self, packed: bytes) -> Iterator[Entry]:
+        """Without their evidence, which is most of the work and which only reasons need."""
+        return starmap(Entry, self._bare_entry.iter_unpack(packed) if packed else ())

@@ -58,6 +58,8 @@ def test_packed_lists_unpack_to_the_same_entries(rows):
     unpacked = [(owner, entry) for owner, content in packed.items() for entry in Unpacker(layout).entries(content)]
     assert [(owner, e.candidate, e.score, e.evidence["flag"]) for owner, e in unpacked] == rows
     assert all(entry.evidence["pair"] == (entry.candidate, owner) for owner, entry in unpacked)
+    bare = [entry for content in packed.values() for entry in Unpacker(layout).bare_entries(content)]
+    assert [(e.candidate, e.score, e.evidence) for e in bare] == [(row[1], row[2], {}) for row in rows]
 
 
 def test_the_best_entries_order_equal_scores_by_id():
