@@ -18,7 +18,7 @@ from socialrec.datasets.revisions import raise_versions
 
 STORED_AS = {"field_labels": "field_votes"}  # methods read the consensus of the votes
 OUT_OF_DATE = -1  # a version that nothing ever has
-FEW_POSTS = 0.001  # the share of new posts that a task passes over if its `posts_are_minor`
+FEW_POSTS = 0.001  # the share of new posts that a task passes over if its `posts_are_minor`. Convention
 
 
 class Inputs(NamedTuple):
