@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from recommendations import records
 from recommendations.feed import posts, wording
-from recommendations.feed.posts import Offer
+from recommendations.feed.posts import Offer, Offers
 from recommendations.friends.serializers import NamedSerializer
 from recommendations.friends.strength import shares_of_best
 from recommendations.listing import Listing
@@ -77,9 +77,15 @@ class FeedListing(PostListing):
         self._friends_then = self._friends if is_first else records.friends(self.as_of, keys)
         blocked, distrusted = records.blocked(self.dataset, keys), records.distrusted(self.dataset, keys)
         self._unwanted = {key: blocked[key] | distrusted[key] | {key} for key in keys}
-        self._by_author = posts.by_authors(self.as_of, set().union(*self._friends_then.values()))
-        self.authors.load({offer.author for offer in self._pool}.union(self._by_author))
+        by_friends = posts.by_authors(self.as_of, set().union(*self._friends_then.values()))
+        self.authors.load({offer.author for offer in self._pool + by_friends})
+        self._offers = Offers(self._by_the_active(self._pool), self._by_the_active(by_friends))
+        self._newest_in_pool = np.fmax.reduce([one.day for one in self._pool], initial=np.nan)
+        self._positions = None if self._fit is None else self._fit.method.positions(self._offers.keys)
         return {}
+
+    def _by_the_active(self, offers: list[Offer]) -> list[Offer]:
+        return [one for one in offers if (author := self.authors[one.author]) and author.available]
 
     @cached_property
     def _fit(self) -> Any:
@@ -101,28 +107,20 @@ class FeedListing(PostListing):
 
     def entries(self, person: Record, stored: Iterator[Entry]) -> Iterable[Entry]:
         friends = self._friends_then[person.pk]
-        offers = self._offers(person, friends)
-        authors, days = np.array([one.author for one in offers], int), np.array([one.day for one in offers])
+        places = self._offers.places(friends, self._unwanted[person.pk])
+        authors, days = self._offers.authors[places], self._offers.days[places]
         by_friend = np.isin(authors, list(friends))
-        newest = np.fmax.reduce(np.r_[days, [one.day for one in self._pool]], initial=np.nan)
-        if self._fit is None:
+        newest = np.fmax.reduce(days, initial=self._newest_in_pool)
+        if self._positions is None:
             features, weights = _from_ties(list(stored), authors, by_friend, ages(days, newest)), FIXED_WEIGHTS
         else:
             method, people = self._fit.method, self._fit.users
-            positions = method.positions([one.key for one in offers])
-            found = Candidates(positions, people.positions(authors), days, by_friend, newest)
+            found = Candidates(self._positions[places], people.positions(authors), days, by_friend, newest)
             features, weights = method.features(people.positions([person.pk])[0], found), method.weights
         odds = blended(weights | SEEN, features, self.filters.get("half_life"))
-        for place, score in spread(odds, authors):
-            evidence = {name: float(values[place]) for name, values in features.items()}
-            yield Entry(offers[place].pk, score, evidence)
-
-    def _offers(self, person: Record, friends: set[int]) -> list[Offer]:
-        """By id, which orders equal scores."""
-        offers = {one.key: one for one in self._pool}
-        offers |= {one.key: one for friend in friends for one in self._by_author.get(friend, [])}
-        wanted = (one for _, one in sorted(offers.items()) if one.author not in self._unwanted[person.pk])
-        return [one for one in wanted if (author := self.authors[one.author]) and author.available]
+        for at, score in spread(odds, authors):
+            evidence = {name: float(values[at]) for name, values in features.items()}
+            yield Entry(self._offers.pks[places[at]], score, evidence)
 
     def details(self, person: Record, entry: Entry, candidate: Record) -> dict[str, Any]:
         is_beyond = candidate.owner not in self._friends[person.pk]

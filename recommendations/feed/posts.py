@@ -6,6 +6,7 @@ from datetime import datetime
 from math import nan
 from typing import Any, NamedTuple
 
+import numpy as np
 from django.db.models import Case, F, QuerySet, When, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
@@ -27,6 +28,28 @@ class Offer(NamedTuple):
     day: float  # from 1970; NaN with no time, or one in the future, which would make every other post old
 
 
+class Offers:
+    """All that one reading may show, as columns. They are in the order of their ids, which orders equal scores."""
+
+    def __init__(self, pool: list[Offer], by_friends: list[Offer]) -> None:
+        offers = {one.key: one for one in pool + by_friends}
+        self.keys = sorted(offers)
+        self.pks = [offers[key].pk for key in self.keys]
+        self.authors = np.array([offers[key].author for key in self.keys], int)
+        self.days = np.array([offers[key].day for key in self.keys], float)
+        places = {key: place for place, key in enumerate(self.keys)}
+        self._pool = np.array([places[one.key] for one in pool], int)
+        self._by_author = defaultdict(list)
+        for one in by_friends:
+            self._by_author[one.author].append(places[one.key])
+
+    def places(self, friends: set[int], unwanted: set[int]) -> np.ndarray:
+        """Those of the pool and of the friends' posts, less those of the `unwanted` authors."""
+        by_friends = np.array([place for friend in friends for place in self._by_author.get(friend, ())], int)
+        found = np.union1d(self._pool, by_friends)
+        return found[~np.isin(self.authors[found], list(unwanted))]
+
+
 def with_keys(dataset: Dataset, keys: Collection[str]) -> list[Offer]:
     return _offers(_posts(dataset).filter(key__in=keys))
 
@@ -45,14 +68,13 @@ def newest(dataset: Dataset) -> list[Offer]:
     return found
 
 
-def by_authors(dataset: Dataset, authors: Iterable[int]) -> dict[int, list[Offer]]:
+def by_authors(dataset: Dataset, authors: Iterable[int]) -> list[Offer]:
     """Each one's newest."""
-    found, keys = defaultdict(list), list(authors)
+    found, keys = [], list(authors)
     place = Window(RowNumber(), partition_by="user", order_by=_newest_first())
     for start in range(0, len(keys), AUTHORS_AT_ONCE):
         posts = _posts(dataset).filter(user__in=keys[start : start + AUTHORS_AT_ONCE])
-        for offer in _offers(posts.annotate(place=place).filter(place__lte=FROM_EACH_FRIEND)):
-            found[offer.author].append(offer)
+        found += _offers(posts.annotate(place=place).filter(place__lte=FROM_EACH_FRIEND))
     return found
 
 
