@@ -1,6 +1,7 @@
 """A person's own friends, and the scores that they give them."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +22,7 @@ class Friend:
     name: str
     score: int | None
     passed: bool
+    has_namesake: bool
 
     @property
     def answered(self) -> bool:
@@ -30,6 +32,13 @@ class Friend:
     def shown_id(self) -> str:
         """A link needs no account, so it shows an id that is an e-mail address only where there is no name."""
         return "" if self.name and re.fullmatch(ADDRESS, self.id) else self.id
+
+    @property
+    def caption(self) -> str:
+        """What goes with the name. Friends of one name could not be told apart without a part of their addresses."""
+        if not self.name:
+            return ""
+        return self.shown_id or (_masked(self.id) if self.has_namesake else "")
 
     @property
     def handle(self) -> str:
@@ -82,8 +91,18 @@ def _with_answers(dataset: Dataset, person: Person, friends: QuerySet[Person]) -
     scores = dict(TieScore.objects.of(dataset).filter(user=person).values_list("friend", "score"))
     passed = set(Pass.objects.filter(user=person).values_list("friend", flat=True)) - set(scores)
     people = friends.values_list("pk", "key", "name")
-    found = (Friend(pk, key, name, scores.get(pk), pk in passed) for pk, key, name in people)
+    names = Counter(fold(name) for _, _, name in people)
+    found = (Friend(pk, key, name, scores.get(pk), pk in passed, names[fold(name)] > 1) for pk, key, name in people)
     return sorted(found, key=lambda friend: friend.place)
+
+
+def _masked(address: str) -> str:
+    """
+    >>> _masked("alex.kim2@example.org"), _masked("ak@example.org")
+    ('a…2@example.org', 'a…@example.org')
+    """
+    mailbox, _, domain = address.partition("@")
+    return f"{mailbox[0]}…{mailbox[3:][-1:]}@{domain}"
 
 
 @transaction.atomic

@@ -38,7 +38,7 @@ def score_friends(request: HttpRequest, secret: str) -> HttpResponse:
 
 def _save(request: HttpRequest, link: ScoreLink) -> None:
     handle, answer = request.POST.get("friend", ""), request.POST.get("score")
-    if answer not in ANSWERS or "\0" in handle:
+    if answer not in ANSWERS:
         raise BadRequest(f"A score is a whole number from {LOWEST_SCORE} to {HIGHEST_SCORE}.")
     friend = next((one for one in friends.roster(link.dataset, link.person) if one.handle == handle), None)
     if friend is None:

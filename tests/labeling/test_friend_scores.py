@@ -67,6 +67,13 @@ def test_a_link_keeps_a_named_friends_address_to_itself(make_dataset, monkeypatc
     assert list(TieScore.objects.values_list("friend__key", "score")) == [(ids[2], 7)]
 
 
+def test_friends_who_share_a_name_are_told_apart_by_a_part_of_their_addresses(make_dataset):
+    ids = ["ann", "alex.kim@one.example", "alex.kim2@one.example", "bo@two.example"]
+    users, follows = {"id": ids, "name": ["Ann", "Alex Kim", "alex kim", "Bo"]}, {"user": "ann", "friend": ids[1:]}
+    page = Client().get(link_of(make_dataset(users=users, follows=follows))).text
+    assert set(re.findall(r"[\w.…]+@\w+\.example", page)) == {"a…m@one.example", "a…2@one.example"}
+
+
 def test_answers_are_saved_changed_and_resumed(dataset):
     url = link_of(dataset)
     for score in ("pass", 4, 9, 9):
@@ -81,7 +88,7 @@ def test_answers_are_saved_changed_and_resumed(dataset):
 
 @pytest.mark.parametrize(
     ("friend", "score", "status"),
-    [("a/b", 0, 400), ("a/b", 11, 400), ("a/b", "", 400), ("\0", 5, 400), ("gus", 5, 404), ("ann", 5, 404)],
+    [("a/b", 0, 400), ("a/b", 11, 400), ("a/b", "", 400), ("\0", 5, 404), ("gus", 5, 404), ("ann", 5, 404)],
 )
 def test_a_bad_answer_stores_nothing(dataset, friend, score, status):
     assert Client().post(link_of(dataset), {"friend": friend, "score": score}).status_code == status
