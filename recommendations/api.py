@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import Any
 from urllib.parse import quote, urlencode
 
@@ -36,7 +37,7 @@ def list_views(task: str) -> tuple[Callable[..., Any], Callable[..., Any]]:
 
     @lru_cache(maxsize=QUERIES_KEPT)
     def parameters(query_string: str) -> Mapping[str, Any]:
-        return validated(query, _parsed(query_string), is_strict)
+        return MappingProxyType(validated(query, _parsed(query_string), is_strict))  # requests share it
 
     class OnePerson(DatasetApi):
         @extend_schema(summary=f"A person's ranked {name}", parameters=[shapes.query], responses=shapes.page)

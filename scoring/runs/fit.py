@@ -72,8 +72,10 @@ class RunFitter:
             run = current_run(self.dataset, task, method)
             if run is None or run.published_at is None or run.published_at < earliest:
                 return False
-            # A run must be newer than the one that it reads, unless that was fitted again for posts that are minor.
-            if run.published_at < latest and upstream_versions.items() <= run.versions.items():
+            # A newer run before it, on the same data, had another seed or was forced. On other data, it was fitted for
+            # posts that are minor here: any other change is in the input hash.
+            on_same_data = all(run.versions.get(name) == version for name, version in upstream_versions.items())
+            if run.published_at < latest and on_same_data:
                 return False
             # A plug-in's code may have been edited, and a text model that was out of reach may be there now.
             if any(UNREACHABLE in note for note in run.notes) or TASKS[task].entry(method).role == "plug-in":

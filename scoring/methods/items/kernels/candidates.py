@@ -179,7 +179,7 @@ def _best_items(user: int, scores: np.ndarray, items: Items, keys: np.ndarray, t
 
 
 @njit(nogil=True, cache=True)
-def _count_above(values: np.ndarray, floor: np.float32) -> int:
+def _count_above(values: np.ndarray, floor: np.float32) -> np.int32:
     count = np.int32(0)
     for at in range(len(values)):
         count = np.int32(count + (values[at] > floor))
