@@ -68,9 +68,11 @@ def report_calls(visitor: Visitor, paths: list[str]) -> None:
     }
     for kind, row in rows.items():
         timed(f"add one row to {kind}", "POST", f"{kind}/", row)
-    timed("add 1,000 ratings", "POST", "ratings/", lambda: [rows["ratings"]() for _ in range(1000)])
+    batches = [[rows["ratings"]() for _ in range(1000)] for _ in range(REPEATS)]
+    timed("add 1,000 ratings", "POST", "ratings/", iter(batches).__next__)
     report_paths(visitor, paths, "just after a write", lambda: visitor.call("POST", "ratings/", rows["ratings"]()))
 
+    timed("delete 1,000 ratings", "DELETE", "ratings/", batches.pop)
     posts = iter(visitor.read("GET", f"posts/?limit={REPEATS}")["results"])
     timed("delete a post", "DELETE", "posts/", lambda: {"id": next(posts)["id"]})
     timed("delete an item", "DELETE", "items/", lambda: {"id": items.pop()})

@@ -32,7 +32,7 @@ def write_plain(dataset: Dataset, table: Table, records: Sequence[Mapping[str, s
         if names_erased(dataset, table, rows):
             return None
         named = _named_ids(table, rows)
-        ids = {kind: _primary_keys(dataset, kind, names) for kind, names in named.items()}
+        ids = {kind: row_sql.primary_keys(tables()[kind].model, dataset, names) for kind, names in named.items()}
         keys = [tuple(_resolved(table, row, ids)[name] for name in table.stored_key) for row in rows]
         stored = row_sql.find(table.model, dataset, table.stored_key, [key for key in keys if None not in key])
         pairs = [(stored.get(key), row) for key, row in zip(keys, rows, strict=True)]
@@ -83,11 +83,6 @@ def _named_ids(table: Table, rows: list[Values]) -> dict[str, list[str]]:
     for name, kind in table.references.items():
         named.setdefault(kind, []).extend(filter(None, (row.get(table.fields[name].attname) for row in rows)))
     return {kind: list(dict.fromkeys(names)) for kind, names in named.items()}
-
-
-def _primary_keys(dataset: Dataset, kind: str, names: list[str]) -> dict[str, int]:
-    found = row_sql.find(tables()[kind].model, dataset, ["key"], [(name,) for name in names], ["id", "key"])
-    return {row["key"]: row["id"] for row in found.values()}
 
 
 def _resolved(table: Table, row: Values, ids: Ids) -> Values:

@@ -1,7 +1,7 @@
 """A few rows of any table, in SQL: the ORM would take longer to build each query than the database to answer it."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from functools import cache
 from typing import Any
@@ -9,7 +9,9 @@ from typing import Any
 from django.db import connection, models
 
 from socialrec.datasets.models import Dataset, Row
+from socialrec.datasets.slicing import slices
 
+KEYS_PER_QUERY = 100  # SQLite allows a UNION 500 parts. Bound
 Values = dict[str, Any]  # by the database's column. Times are naive UTC
 
 
@@ -17,19 +19,25 @@ def find(
     model: type[Row], dataset: Dataset, key: list[str], keys: list[tuple[Any, ...]], columns: Sequence[str] = ()
 ) -> dict[tuple[Any, ...], Values]:
     """By their key, the stored rows that have these keys, with all their columns unless some are named."""
-    if not keys:
-        return {}
     fields, columns = _fields(model), columns or list(_fields(model))
     matches = " AND ".join(f'"{name}" = %s' for name in key)
     one = f"SELECT {_listed(columns)} FROM {model._meta.db_table} WHERE dataset_id = {dataset.pk:d} AND {matches}"
-    with connection.cursor() as cursor:
-        # Each part is a look-up in the unique index, whatever the planner thinks of the table.
-        cursor.execute(" UNION ALL ".join([one] * len(keys)), [value for values in keys for value in values])
-        rows = [
-            {name: _read(value, fields[name]) for name, value in zip(columns, row, strict=True)}
-            for row in cursor.fetchall()
-        ]
+    rows = []
+    for some in slices(keys, KEYS_PER_QUERY):
+        with connection.cursor() as cursor:
+            # Each part is a look-up in the unique index, whatever the planner thinks of the table.
+            cursor.execute(" UNION ALL ".join([one] * len(some)), [value for values in some for value in values])
+            rows += [
+                {name: _read(value, fields[name]) for name, value in zip(columns, row, strict=True)}
+                for row in cursor.fetchall()
+            ]
     return {tuple(row[name] for name in key): row for row in rows}
+
+
+def primary_keys(model: type[Row], dataset: Dataset, ids: Iterable[str]) -> dict[str, int]:
+    """Of those people, or items, that are stored."""
+    found = find(model, dataset, ["key"], [(one,) for one in ids], ["id", "key"])
+    return {row["key"]: row["id"] for row in found.values()}
 
 
 def insert(model: type[Row], dataset: Dataset, rows: list[Values], ignore_conflicts: bool = False) -> list[int]:

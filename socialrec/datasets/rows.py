@@ -5,10 +5,12 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
+from socialrec.datasets import row_sql
 from socialrec.datasets.erasing import delete_items, erase_person, find_named
 from socialrec.datasets.importing.report import Report
 from socialrec.datasets.locks import refuse_during_import
 from socialrec.datasets.models import HAS_SESSION, Dataset, Friendship, Item, Person
+from socialrec.datasets.slicing import slices
 from socialrec.datasets.tables import Table
 from socialrec.datasets.tombstones import bar
 from socialrec.datasets.writing import changing
@@ -79,7 +81,8 @@ def delete_keys(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]
     """Returns how many of the rows there were. Deleting a person erases them."""
     with changing(dataset):
         if table.model not in (Person, Item):
-            return sum(row.delete()[1][row._meta.label] for key in keys for row in matching(dataset, table, key))
+            parts = slices(_stored_rows(dataset, table, keys))
+            return sum(table.model.objects.filter(pk__in=some).delete()[0] for some in parts)
         found = find_named(dataset, table, [key["id"] for key in keys])
         if table.model is Item:
             delete_items(dataset, found)
@@ -88,3 +91,18 @@ def delete_keys(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]
                 erase_person(dataset, person)
             bar(dataset, {key["id"] for key in keys})
         return len(found)
+
+
+def _stored_rows(dataset: Dataset, table: Table, keys: Sequence[Mapping[str, str]]) -> list[int]:
+    """The primary keys of the rows with these keys. A friendship is found either way round."""
+    columns: list[list[Any]] = []
+    for name in table.key:
+        values: list[Any] = [key[name] for key in keys]
+        if model := table.referenced_models.get(name):
+            values = list(map(row_sql.primary_keys(model, dataset, set(values)).get, values))
+        columns.append(values)
+    wanted = {key for key in zip(*columns, strict=True) if None not in key}
+    if table.model is Friendship:
+        wanted |= {key[::-1] for key in wanted}
+    found = row_sql.find(table.model, dataset, table.stored_key, list(wanted), ["id", *table.stored_key])
+    return [row["id"] for row in found.values()]

@@ -64,6 +64,20 @@ def test_each_row_of_a_list_changes_only_what_it_names(client, stored):
     ]
 
 
+def test_a_list_of_keys_deletes_those_rows_of_this_dataset_and_no_other(
+    town, manager, api, make_dataset, assert_counts_are_true
+):
+    client = api(manager, town)
+    for kind in sorted(tables().keys() - {"users", "items"}):
+        rows = list(every_row(client, f"{TOWN}{kind}/?limit=1000"))
+        keys = [{name: row[name] for name in tables()[kind].key} for row in rows[::2]]
+        other = make_dataset(kind.replace("_", "-"))
+        assert api(manager, other).delete(f"/api/v1/datasets/{other.name}/{kind}/", keys).json()["deleted"] == 0
+        assert client.delete(f"{TOWN}{kind}/", keys + keys[:3]).json()["deleted"] == len(keys)
+        assert list(every_row(client, f"{TOWN}{kind}/?limit=1000")) == rows[1::2], kind
+    assert_counts_are_true()
+
+
 def test_a_friendship_is_found_and_deleted_from_either_side(client):
     client.post(f"{TOWN}friendships/", [{"user": "a", "friend": "b"}, {"user": "b", "friend": "c"}])
     assert len(client.get(f"{TOWN}friendships/?user=b").json()["results"]) == 2
