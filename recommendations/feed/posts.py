@@ -7,7 +7,7 @@ from math import nan
 from typing import Any, NamedTuple
 
 import numpy as np
-from django.db.models import Case, F, QuerySet, When, Window
+from django.db.models import Case, F, Q, QuerySet, When, Window
 from django.db.models.functions import RowNumber
 from django.utils import timezone
 
@@ -56,9 +56,9 @@ def with_keys(dataset: Dataset, keys: Collection[str]) -> list[Offer]:
 
 def newest(dataset: Dataset) -> list[Offer]:
     """If some authors flood them, also the newest of everyone else."""
-    found, posts = [], _posts(dataset).filter(user__active=True).order_by(*_newest_first())
+    found, posts = [], _posts(dataset).filter(user__active=True)
     for _ in range(FLOOD_ROUNDS):
-        latest = _offers(posts[:NEWEST])
+        latest = _newest_of(posts)
         found += latest
         counts = Counter(offer.author for offer in latest)
         flooders = [author for author, count in counts.items() if count > FLOOD_SHARE * NEWEST]
@@ -71,7 +71,7 @@ def newest(dataset: Dataset) -> list[Offer]:
 def by_authors(dataset: Dataset, authors: Iterable[int]) -> list[Offer]:
     """Each one's newest."""
     found, keys = [], list(authors)
-    place = Window(RowNumber(), partition_by="user", order_by=_newest_first())
+    place = Window(RowNumber(), partition_by="user", order_by=[F("past_time").desc(nulls_last=True), "key"])
     for start in range(0, len(keys), AUTHORS_AT_ONCE):
         posts = _posts(dataset).filter(user__in=keys[start : start + AUTHORS_AT_ONCE])
         found += _offers(posts.annotate(place=place).filter(place__lte=FROM_EACH_FRIEND))
@@ -79,11 +79,17 @@ def by_authors(dataset: Dataset, authors: Iterable[int]) -> list[Offer]:
 
 
 def _posts(dataset: Dataset) -> QuerySet[Any]:
-    return Post.objects.of(dataset).annotate(past_time=Case(When(time__lte=timezone.now() + CLOCK_SLACK, then="time")))
+    return Post.objects.of(dataset).annotate(past_time=Case(When(_is_past(), then="time")))
 
 
-def _newest_first() -> list[Any]:
-    return [F("past_time").desc(nulls_last=True), "key"]
+def _is_past() -> Q:
+    return Q(time__lte=timezone.now() + CLOCK_SLACK)
+
+
+def _newest_of(posts: QuerySet[Any]) -> list[Offer]:
+    """Those with no time come last. They have a query of their own, so that the first can walk the index of times."""
+    dated = _offers(posts.filter(_is_past()).order_by("-time", "key")[:NEWEST])
+    return dated + _offers(posts.filter(past_time=None).order_by("key")[: NEWEST - len(dated)])
 
 
 def _offers(posts: QuerySet[Any]) -> list[Offer]:

@@ -226,7 +226,7 @@ class Post(Row):
 
     class Meta:
         constraints = [unique_key("posts")]
-        indexes = [index("user", "time")]
+        indexes = [index("user", "time"), index("time")]
 
     def __str__(self) -> str:
         return self.key

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.urls import reverse
 
+from recommendations.feed import posts as stored_posts
 from tests.ties.examples import interactions, links
 
 TOWN = "/api/v1/datasets/town/"
@@ -70,6 +71,15 @@ def test_a_new_post_appears_at_once_and_one_from_the_future_ages_no_other(served
     assert (ids(ask()), ask()["results"][0]["score"]) == ("bcsf", before)
     add_rows(served, posts=posts(("n", "newcomer", 30)))
     assert "n" in ids(ask())
+
+
+@pytest.mark.parametrize("most", [1, 3, 4, 9])
+def test_the_newest_posts_are_the_dated_and_then_the_rest_by_id(make_dataset, monkeypatch, most):
+    times = {"a": None, "b": "2024-06-01", "c": "2200-01-01", "d": "2024-06-02", "e": "2024-06-02", "f": None}
+    dataset = make_dataset(posts={"id": [*times], "user": [*times], "text": "", "time": [*times.values()]})
+    monkeypatch.setattr(stored_posts, "NEWEST", most)
+    monkeypatch.setattr(stored_posts, "FLOOD_ROUNDS", 1)
+    assert "".join(one.key for one in stored_posts.newest(dataset)) == "debacf"[:most]
 
 
 def test_a_half_life_replaces_the_blends_own_fading(served, add_rows, ask):
