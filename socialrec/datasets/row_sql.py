@@ -21,7 +21,9 @@ def find(
     """By their key, the stored rows that have these keys, with all their columns unless some are named."""
     fields, columns = _fields(model), columns or list(_fields(model))
     matches = " AND ".join(f'"{name}" = %s' for name in key)
-    one = f"SELECT {_listed(columns)} FROM {model._meta.db_table} WHERE dataset_id = {dataset.pk:d} AND {matches}"
+    # Told which dataset, PostgreSQL takes one that its statistics lack to be empty, and walks any index of it.
+    in_dataset = f"dataset_id = (SELECT {dataset.pk:d})"
+    one = f"SELECT {_listed(columns)} FROM {model._meta.db_table} WHERE {in_dataset} AND {matches}"
     rows = []
     for some in slices(keys, KEYS_PER_QUERY):
         with connection.cursor() as cursor:
