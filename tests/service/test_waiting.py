@@ -78,10 +78,18 @@ def test_stalled_downloads_and_uploads_hold_up_nobody(site):
 
 def test_past_the_spare_threads_those_who_would_wait_are_refused_and_reads_go_on(site):
     with ExitStack() as stack:
-        for _ in range(bulkheads.SPARE_THREADS * 2):
+
+        def stall():
             stack.enter_context(send_and_stall(site, "POST", "ratings/", "Content-Length: 100\r\n\r\n["))
-        wait_for(lambda: site.call("GET", "export/").status_code == 503, "a refusal")
-        assert site.call("GET", "export/").headers["Retry-After"]
+
+        def is_refused():
+            stall()  # An earlier export may have held the last thread while the others came.
+            answer = site.call("GET", "export/")
+            return answer.status_code == 503 and answer.headers["Retry-After"]
+
+        for _ in range(bulkheads.SPARE_THREADS * 2):
+            stall()
+        wait_for(is_refused, "a refusal")
         assert_reads_are_answered(site)
     wait_for(lambda: site.call("POST", "ratings/", RATINGS).ok, "a spare thread")
 
