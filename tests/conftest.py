@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from django.utils import translation
 from hypothesis import HealthCheck, settings
 from rest_framework.test import APIClient
 from threadpoolctl import threadpool_limits
@@ -95,6 +96,12 @@ def generated_tables():
 def town(make_dataset, generated_tables):
     """Eighty generated people with every table, not yet scored."""
     return make_dataset(**generated_tables)
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active in the test's thread."""
+    translation.deactivate()
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from django.utils.html import strip_tags
 from django.utils.translation.template import templatize
 
 from labeling import campaigns
+from socialrec.accounts.models import Token
 
 ROOT = Path(__file__).parents[2]
 CATALOGUE = ROOT / "labeling/locale/zh_Hans/LC_MESSAGES/django.po"
@@ -35,6 +36,13 @@ def test_every_sentence_is_in_the_compiled_chinese_catalogue():
         found = compiled.pgettext(message.context, message.id) if message.context else compiled.gettext(message.id)
         assert found == message.string
         assert not message.check()
+
+
+def test_a_token_is_not_answered_in_the_language_of_an_earlier_browser(client, make_dataset, manager):
+    headers = {"Authorization": f"Token {Token.issue(manager, make_dataset(), can_write=False)}"}
+    assert '<html lang="zh-hans"' in client.get(reverse("login"), headers={"Accept-Language": "zh-CN"}).text
+    [error] = client.get("/api/v1/datasets/town/ratings/?limit=x", headers=headers).json()["errors"]
+    assert error["detail"] == "A valid integer is required."
 
 
 @pytest.mark.parametrize("page", ["login", "password_change", "datasets", "campaigns", "members", "vote"])
