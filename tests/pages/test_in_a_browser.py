@@ -22,6 +22,9 @@ def test_a_manager_signs_in_scores_and_reads_a_persons_three_lists(open_page, to
     page.get_by_role("button", name="Score", exact=True).click()
     expect(page.get_by_role("progressbar", name="Progress")).to_be_visible()
     expect(page.get_by_text("Up to date")).to_have_count(len(TASKS), timeout=SCORING_MILLISECONDS)
+    # The published methods come after the defaults, and the page is loaded again when they are done.
+    expect(page.get_by_role("progressbar", name="Progress")).to_have_count(0, timeout=SCORING_MILLISECONDS)
+    page.wait_for_load_state()
     assert_accessible(page)
 
     page.get_by_role("link", name="People", exact=True).click()
