@@ -8,9 +8,8 @@ demo: install
 	$(BIN)/socialrec demo --port $(PORT)
 
 # The tests start many processes, and without bytecode each would compile the project again.
-# Three at once keep two cores busy, since many tests wait.
 test: install
-	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 3 $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
